@@ -1,0 +1,712 @@
+/*
+ * streamdex: in-memory indexes for data streams. Generated from the Rust source; do not edit.
+ *
+ * These rules hold for every function, and are not repeated below.
+ *
+ * Statuses   0 is success, above 0 an ordinary outcome, and below 0 an error whose cause
+ *            sdx_last_error() names. A failed call changes nothing and writes no output, except
+ *            that a batch says how many items it applied and a create sets *out to NULL.
+ * Pointers   NULL is SDX_ERR_ARGUMENT unless it is said to be allowed. An array of no items may be
+ *            NULL. Outputs must not overlap each other or an input. Nothing is kept after a call
+ *            returns, except a destructor and its context.
+ * Options    Zero the struct, set struct_size to its sizeof, and set what you need. A zero field,
+ *            a NULL struct and a NULL engine name all mean the default.
+ * Ranges     Both ends are included, and low > high is an empty range.
+ * Memory     A change can give SDX_ERR_NO_MEMORY, or SDX_ERR_LIMIT at the handle's max_bytes.
+ *            Deleting, clearing and freeing need no memory.
+ * Callbacks  Return non-zero to stop the walk, which then gives SDX_STOPPED. A callback may read
+ *            the handle that it is walking; changing or freeing it gives SDX_ERR_BUSY. From a
+ *            destructor, every call on its handle gives SDX_ERR_BUSY. Never longjmp or throw out
+ *            of either. Arrays passed to a callback last until it returns.
+ * Threads    A handle serves any number of readers (calls that take it as const) or one writer at
+ *            a time. It takes no lock. Separate handles share nothing.
+ * Bugs       A bug in the library gives SDX_ERR_INTERNAL. If the call was a change, the handle
+ *            then refuses everything but its free.
+ *
+ * In the costs, n is the number of items in the handle and k the number that a call touches. They
+ * are those of the default engines.
+ */
+
+#ifndef STREAMDEX_H
+#define STREAMDEX_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/**
+ * The major version of this header.
+ */
+#define SDX_VERSION_MAJOR 0
+
+/**
+ * The minor version of this header.
+ */
+#define SDX_VERSION_MINOR 1
+
+/**
+ * The patch version of this header.
+ */
+#define SDX_VERSION_PATCH 0
+
+/**
+ * The version of this header, as major * 1000000 + minor * 1000 + patch.
+ */
+#define SDX_VERSION 1000
+
+/**
+ * An ordered index: uint64_t keys to 64-bit values. The default engine holds up to 2^32 - 1 keys.
+ */
+typedef struct sdx_ordered sdx_ordered;
+
+/**
+ * A predicate index: standing conditions on one attribute, each under an id of the caller's
+ * choosing. A query gives each matching id once, in no promised order. Integers are compared
+ * exactly; -0.0 equals 0.0; infinities are ordinary numbers; and a NaN value matches nothing. A
+ * function for the other type than the index's gives SDX_ERR_TYPE. It holds up to 2^32 - 1
+ * predicates.
+ */
+typedef struct sdx_predicates sdx_predicates;
+
+/**
+ * The result of a call: 0 is success, above 0 an ordinary outcome, below 0 an error.
+ */
+typedef int32_t sdx_status;
+
+/**
+ * The type of an attribute or of stored values: SDX_I64, SDX_F64 or SDX_U64.
+ */
+typedef int32_t sdx_type;
+
+/**
+ * Releases a value that a handle no longer holds.
+ */
+typedef void (*sdx_destructor_fn)(void *context, uint64_t value);
+
+/**
+ * The options of sdx_ordered_create.
+ */
+typedef struct sdx_ordered_options {
+  size_t struct_size;
+  /**
+   * The most memory that the index may hold. The default is no cap.
+   */
+  size_t max_bytes;
+  /**
+   * How sdx_ordered_add and sdx_ordered_stats read the values. The default is SDX_U64.
+   */
+  sdx_type value_type;
+  /**
+   * 1 keeps statistics for every subtree, which makes sdx_ordered_stats O(log n) and changes
+   * slower. The btree engine honours this; the others give the same answers by scanning.
+   */
+  uint32_t summaries;
+  /**
+   * Called once for each value that leaves the index without being handed to the caller: on
+   * replacement, deletion, clearing and freeing. After a failed insertion the value is still
+   * the caller's.
+   */
+  sdx_destructor_fn destructor;
+  void *destructor_context;
+} sdx_ordered_options;
+
+/**
+ * A test of x against the bound a, or against a and b: SDX_LT to SDX_GT_LE.
+ */
+typedef int32_t sdx_op;
+
+/**
+ * Which statistics to compute: any of SDX_SUM, SDX_MIN, SDX_MAX and SDX_MEAN joined by |, or 0
+ * for all of them. Leaving out both extremes makes a scan faster.
+ */
+typedef uint32_t sdx_wanted;
+
+/**
+ * A number whose type is the handle's: use the member of that name.
+ */
+typedef union sdx_number {
+  uint64_t u64;
+  int64_t i64;
+  double f64;
+} sdx_number;
+
+/**
+ * Statistics of some values. A NaN value is missing, and is left out of all of them. A field that
+ * was not wanted is 0, and so is every field when count is.
+ */
+typedef struct sdx_stats {
+  /**
+   * How many values there are. Always computed.
+   */
+  uint64_t count;
+  /**
+   * Exact for integers: one that does not fit is SDX_ERR_LIMIT.
+   */
+  union sdx_number sum;
+  union sdx_number min;
+  union sdx_number max;
+  /**
+   * Right even where an integer sum does not fit.
+   */
+  double mean;
+} sdx_stats;
+
+/**
+ * Receives one key and its value.
+ */
+typedef int32_t (*sdx_entry_fn)(void *context, uint64_t key, uint64_t value);
+
+/**
+ * Receives a run of keys in ascending order, and their values. A run is never empty.
+ */
+typedef int32_t (*sdx_run_fn)(void *context, const uint64_t *keys, const uint64_t *values, size_t count);
+
+/**
+ * The direction of a walk: SDX_ASCENDING or SDX_DESCENDING.
+ */
+typedef int32_t sdx_order;
+
+/**
+ * The options of sdx_predicates_create.
+ */
+typedef struct sdx_predicates_options {
+  size_t struct_size;
+  /**
+   * The most memory that the index may hold. The default is no cap.
+   */
+  size_t max_bytes;
+} sdx_predicates_options;
+
+/**
+ * Receives a run of ids, which is never empty.
+ */
+typedef int32_t (*sdx_ids_fn)(void *context, const uint64_t *ids, size_t count);
+
+/**
+ * Status: success.
+ */
+#define SDX_OK 0
+
+/**
+ * Status: there is no such key, id or position.
+ */
+#define SDX_NOT_FOUND 1
+
+/**
+ * Status: the key or id was already in use.
+ */
+#define SDX_EXISTS 2
+
+/**
+ * Status: a callback stopped the walk.
+ */
+#define SDX_STOPPED 3
+
+/**
+ * Status: the buffer was too small. It was filled, and the count is the full number.
+ */
+#define SDX_TRUNCATED 4
+
+/**
+ * Status: the item is older than the window, and was not stored.
+ */
+#define SDX_LATE 5
+
+/**
+ * Status: a page was read, and more of the range follows.
+ */
+#define SDX_MORE 6
+
+/**
+ * Error: an argument is invalid.
+ */
+#define SDX_ERR_ARGUMENT -1
+
+/**
+ * Error: a number's type is not the handle's.
+ */
+#define SDX_ERR_TYPE -2
+
+/**
+ * Error: the call came from inside a callback or a destructor of the same handle.
+ */
+#define SDX_ERR_BUSY -3
+
+/**
+ * Error: the system has no memory to give.
+ */
+#define SDX_ERR_NO_MEMORY -4
+
+/**
+ * Error: a memory cap or a stated limit was reached, or an integer sum does not fit.
+ */
+#define SDX_ERR_LIMIT -5
+
+/**
+ * Error: the engine, the options or this version of the library do not allow the call.
+ */
+#define SDX_ERR_UNSUPPORTED -6
+
+/**
+ * Error: a plug-in could not be loaded or registered, or it misbehaved.
+ */
+#define SDX_ERR_PLUGIN -7
+
+/**
+ * Error: text could not be parsed.
+ */
+#define SDX_ERR_SYNTAX -8
+
+/**
+ * Error: a bug in the library.
+ */
+#define SDX_ERR_INTERNAL -9
+
+/**
+ * Type: int64_t.
+ */
+#define SDX_I64 1
+
+/**
+ * Type: double.
+ */
+#define SDX_F64 2
+
+/**
+ * Type: uint64_t. For stored values only, where it is the default.
+ */
+#define SDX_U64 3
+
+/**
+ * Operator: x < a.
+ */
+#define SDX_LT 1
+
+/**
+ * Operator: x <= a.
+ */
+#define SDX_LE 2
+
+/**
+ * Operator: x > a.
+ */
+#define SDX_GT 3
+
+/**
+ * Operator: x >= a.
+ */
+#define SDX_GE 4
+
+/**
+ * Operator: x == a.
+ */
+#define SDX_EQ 5
+
+/**
+ * Operator: x != a.
+ */
+#define SDX_NE 6
+
+/**
+ * Operator: a <= x <= b.
+ */
+#define SDX_BETWEEN 7
+
+/**
+ * Operator: a < x < b.
+ */
+#define SDX_GT_LT 8
+
+/**
+ * Operator: a <= x < b.
+ */
+#define SDX_GE_LT 9
+
+/**
+ * Operator: a < x <= b.
+ */
+#define SDX_GT_LE 10
+
+/**
+ * Order: from the least key up.
+ */
+#define SDX_ASCENDING 0
+
+/**
+ * Order: from the greatest key down.
+ */
+#define SDX_DESCENDING 1
+
+/**
+ * Statistic: the sum.
+ */
+#define SDX_SUM 1
+
+/**
+ * Statistic: the least value.
+ */
+#define SDX_MIN 2
+
+/**
+ * Statistic: the greatest value.
+ */
+#define SDX_MAX 4
+
+/**
+ * Statistic: the mean.
+ */
+#define SDX_MEAN 8
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * A short description of a status, known or not. The text is static.
+ */
+const char *sdx_status_message(sdx_status status);
+
+/**
+ * The cause of this thread's latest error, in UTF-8, or "" if it has had none. A call that does
+ * not fail leaves it alone. The text lasts until the thread's next error or its end.
+ */
+const char *sdx_last_error(void);
+
+/**
+ * The version of the library that is running, in the form of SDX_VERSION. A program works with
+ * any library whose version is at least that of its header.
+ */
+uint32_t sdx_version(void);
+
+/**
+ * The key of an integer. Keys sort as the integers do.
+ */
+uint64_t sdx_key_from_i64(int64_t number);
+
+/**
+ * The inverse of sdx_key_from_i64.
+ */
+int64_t sdx_key_to_i64(uint64_t key);
+
+/**
+ * The key of a double. Keys sort as the doubles do, and -0.0 has the key of 0.0. Every NaN has
+ * the key UINT64_MAX, above that of infinity.
+ */
+uint64_t sdx_key_from_f64(double number);
+
+/**
+ * The inverse of sdx_key_from_f64. A key that belongs to no number gives NaN.
+ */
+double sdx_key_to_f64(uint64_t key);
+
+/**
+ * A double as the value of a handle whose value_type is SDX_F64: its bits. An int64_t needs only
+ * a cast.
+ */
+uint64_t sdx_value_from_f64(double number);
+
+/**
+ * The inverse of sdx_value_from_f64.
+ */
+double sdx_value_to_f64(uint64_t value);
+
+/**
+ * Sets *name to the name of an ordered engine, counting from 0, or gives SDX_NOT_FOUND after the
+ * last. The first is the default. The text is static.
+ */
+sdx_status sdx_ordered_engine_name(size_t position, const char **name);
+
+/**
+ * Makes an empty index. An unknown engine is SDX_ERR_ARGUMENT, and the cause lists the engines.
+ */
+sdx_status sdx_ordered_create(const char *engine, const struct sdx_ordered_options *options, struct sdx_ordered **out);
+
+/**
+ * Frees an index. NULL is allowed. Without a destructor, no key is visited.
+ */
+sdx_status sdx_ordered_free(struct sdx_ordered *index);
+
+/**
+ * Deletes every key and gives the memory back. Without a destructor, no key is visited.
+ */
+sdx_status sdx_ordered_clear(struct sdx_ordered *index);
+
+/**
+ * Sets *length to the number of keys. O(1).
+ */
+sdx_status sdx_ordered_length(const struct sdx_ordered *index, uint64_t *length);
+
+/**
+ * Sets *bytes to the memory that the index holds, which is what max_bytes caps. O(1).
+ */
+sdx_status sdx_ordered_bytes(const struct sdx_ordered *index, size_t *bytes);
+
+/**
+ * Stores a value, in place of any that the key had. SDX_OK either way. O(log n).
+ */
+sdx_status sdx_ordered_insert(struct sdx_ordered *index, uint64_t key, uint64_t value);
+
+/**
+ * Stores a value only if the key has none. Otherwise gives SDX_EXISTS and sets *existing, which
+ * may be NULL, to the value that stays; the new one is then still the caller's. O(log n).
+ */
+sdx_status sdx_ordered_insert_new(struct sdx_ordered *index, uint64_t key, uint64_t value, uint64_t *existing);
+
+/**
+ * Stores a value. If the key had one, gives SDX_EXISTS and hands that to the caller in *old, and
+ * not to the destructor. O(log n).
+ */
+sdx_status sdx_ordered_replace(struct sdx_ordered *index, uint64_t key, uint64_t value, uint64_t *old);
+
+/**
+ * Adds to a key's value as the index's value_type, or stores amount if the key has none. Sets
+ * *sum, which may be NULL, to the result. A NaN on either side is left out. An integer that does
+ * not fit is SDX_ERR_LIMIT, and an index with a destructor gives SDX_ERR_UNSUPPORTED. O(log n).
+ */
+sdx_status sdx_ordered_add(struct sdx_ordered *index, uint64_t key, uint64_t amount, uint64_t *sum);
+
+/**
+ * Sets *value to a key's value, or gives SDX_NOT_FOUND. O(log n).
+ */
+sdx_status sdx_ordered_get(const struct sdx_ordered *index, uint64_t key, uint64_t *value);
+
+/**
+ * Deletes a key, or gives SDX_NOT_FOUND. O(log n).
+ */
+sdx_status sdx_ordered_delete(struct sdx_ordered *index, uint64_t key);
+
+/**
+ * Deletes a key and hands its value to the caller in *value, and not to the destructor; or gives
+ * SDX_NOT_FOUND. O(log n).
+ */
+sdx_status sdx_ordered_take(struct sdx_ordered *index, uint64_t key, uint64_t *value);
+
+/**
+ * Finds the stored key x nearest to key such that "x op key" holds, or gives SDX_NOT_FOUND. op is
+ * SDX_LT, SDX_LE, SDX_GE or SDX_GT. Either output may be NULL. O(log n).
+ */
+sdx_status sdx_ordered_nearest(const struct sdx_ordered *index, sdx_op op, uint64_t key, uint64_t *found_key, uint64_t *value);
+
+/**
+ * Sets *rank to the number of stored keys less than key, which need not be stored. O(log n).
+ */
+sdx_status sdx_ordered_rank(const struct sdx_ordered *index, uint64_t key, uint64_t *rank);
+
+/**
+ * Finds the key that has rank keys below it, or gives SDX_NOT_FOUND. Either output may be NULL.
+ * O(log n).
+ */
+sdx_status sdx_ordered_select(const struct sdx_ordered *index, uint64_t rank, uint64_t *key, uint64_t *value);
+
+/**
+ * Deletes the keys in a range, and sets *deleted, which may be NULL, to their number. Whole
+ * subtrees are detached, so without a destructor no key is visited.
+ */
+sdx_status sdx_ordered_delete_range(struct sdx_ordered *index, uint64_t low, uint64_t high, uint64_t *deleted);
+
+/**
+ * Sets *count to the number of keys in a range. O(log n).
+ */
+sdx_status sdx_ordered_count(const struct sdx_ordered *index, uint64_t low, uint64_t high, uint64_t *count);
+
+/**
+ * Computes statistics of the values in a range, as the index's value_type. A wanted integer sum
+ * that does not fit is SDX_ERR_LIMIT. O(log n + k), or O(log n) with summaries.
+ */
+sdx_status sdx_ordered_stats(const struct sdx_ordered *index, uint64_t low, uint64_t high, sdx_wanted wanted, struct sdx_stats *stats);
+
+/**
+ * Calls visit for each key in a range, ascending. O(log n + k).
+ */
+sdx_status sdx_ordered_range_map(const struct sdx_ordered *index, uint64_t low, uint64_t high, sdx_entry_fn visit, void *context);
+
+/**
+ * Calls visit for each key in a range, descending. O(log n + k).
+ */
+sdx_status sdx_ordered_range_map_descending(const struct sdx_ordered *index, uint64_t low, uint64_t high, sdx_entry_fn visit, void *context);
+
+/**
+ * Calls visit for each run of keys in a range, ascending, which spares a call for each key.
+ * O(log n + k).
+ */
+sdx_status sdx_ordered_range_map_runs(const struct sdx_ordered *index, uint64_t low, uint64_t high, sdx_run_fn visit, void *context);
+
+/**
+ * Reads one page of a range into keys and values, which each hold capacity items, and sets *count
+ * to the number written. If keys remain, gives SDX_MORE and sets *next, which may be NULL, to the
+ * first of them: the next page's low when ascending, or its high when descending. The index may
+ * be changed between pages. O(log n + k).
+ */
+sdx_status sdx_ordered_read(const struct sdx_ordered *index, uint64_t low, uint64_t high, sdx_order order, uint64_t *keys, uint64_t *values, size_t capacity, size_t *count, uint64_t *next);
+
+/**
+ * Inserts count keys with their values, in order, as sdx_ordered_insert does but faster. Sets
+ * *applied, which may be NULL, to how many were stored: after an error, those before it.
+ */
+sdx_status sdx_ordered_insert_batch(struct sdx_ordered *index, const uint64_t *keys, const uint64_t *values, size_t count, size_t *applied);
+
+/**
+ * As sdx_ordered_insert_batch, in linear time, for keys that ascend strictly from above the
+ * greatest one stored. Any other order is SDX_ERR_ARGUMENT, and nothing is stored.
+ */
+sdx_status sdx_ordered_load(struct sdx_ordered *index, const uint64_t *keys, const uint64_t *values, size_t count, size_t *applied);
+
+/**
+ * Looks up count keys, several times faster than one by one. For each it sets found[i] to 1 and
+ * values[i] to the value, or found[i] to 0 and leaves values[i] alone. SDX_OK either way.
+ */
+sdx_status sdx_ordered_get_batch(const struct sdx_ordered *index, const uint64_t *keys, size_t count, uint64_t *values, uint8_t *found);
+
+/**
+ * Deletes count keys, and sets *deleted, which may be NULL, to how many of them were stored.
+ * SDX_OK either way.
+ */
+sdx_status sdx_ordered_delete_batch(struct sdx_ordered *index, const uint64_t *keys, size_t count, uint64_t *deleted);
+
+/**
+ * Sets *name to the name of a predicate engine, counting from 0, or gives SDX_NOT_FOUND after the
+ * last. The first is the default. The text is static.
+ */
+sdx_status sdx_predicates_engine_name(size_t position, const char **name);
+
+/**
+ * Makes an empty index for an attribute of type SDX_I64 or SDX_F64. An unknown engine is
+ * SDX_ERR_ARGUMENT, and the cause lists the engines.
+ */
+sdx_status sdx_predicates_create(const char *engine, sdx_type type, const struct sdx_predicates_options *options, struct sdx_predicates **out);
+
+/**
+ * Frees an index. NULL is allowed.
+ */
+sdx_status sdx_predicates_free(struct sdx_predicates *index);
+
+/**
+ * Deletes every predicate and gives the memory back.
+ */
+sdx_status sdx_predicates_clear(struct sdx_predicates *index);
+
+/**
+ * Sets *length to the number of predicates. O(1).
+ */
+sdx_status sdx_predicates_length(const struct sdx_predicates *index, uint64_t *length);
+
+/**
+ * Sets *bytes to the memory that the index holds, which is what max_bytes caps. O(1).
+ */
+sdx_status sdx_predicates_bytes(const struct sdx_predicates *index, size_t *bytes);
+
+/**
+ * Writes the ids in use, in no promised order, and sets *count to their number. SDX_TRUNCATED if
+ * that is more than capacity. O(k).
+ */
+sdx_status sdx_predicates_ids(const struct sdx_predicates *index, uint64_t *ids, size_t capacity, size_t *count);
+
+/**
+ * Deletes the predicate that has an id, or gives SDX_NOT_FOUND. O(log n).
+ */
+sdx_status sdx_predicates_delete(struct sdx_predicates *index, uint64_t id);
+
+/**
+ * Stores a predicate under an id, or gives SDX_EXISTS if the id is in use. An operator with one
+ * bound ignores b. A NaN bound, or a > b, is SDX_ERR_ARGUMENT. A predicate that nothing satisfies
+ * is stored, and never matches. O(log n).
+ */
+sdx_status sdx_predicates_insert_i64(struct sdx_predicates *index, uint64_t id, sdx_op op, int64_t a, int64_t b);
+
+/**
+ * As sdx_predicates_insert_i64, for doubles.
+ */
+sdx_status sdx_predicates_insert_f64(struct sdx_predicates *index, uint64_t id, sdx_op op, double a, double b);
+
+/**
+ * Inserts count predicates in order, and stops at the first that gives SDX_EXISTS or an error,
+ * with that status. Sets *applied, which may be NULL, to how many were stored.
+ */
+sdx_status sdx_predicates_insert_batch_i64(struct sdx_predicates *index, const uint64_t *ids, const sdx_op *ops, const int64_t *a, const int64_t *b, size_t count, size_t *applied);
+
+/**
+ * As sdx_predicates_insert_batch_i64, for doubles.
+ */
+sdx_status sdx_predicates_insert_batch_f64(struct sdx_predicates *index, const uint64_t *ids, const sdx_op *ops, const double *a, const double *b, size_t count, size_t *applied);
+
+/**
+ * Reads a predicate back as it was inserted, or gives SDX_NOT_FOUND. For an operator with one
+ * bound, *b is 0. Any output may be NULL. O(1).
+ */
+sdx_status sdx_predicates_get_i64(const struct sdx_predicates *index, uint64_t id, sdx_op *op, int64_t *a, int64_t *b);
+
+/**
+ * As sdx_predicates_get_i64, for doubles.
+ */
+sdx_status sdx_predicates_get_f64(const struct sdx_predicates *index, uint64_t id, sdx_op *op, double *a, double *b);
+
+/**
+ * Calls visit with runs of the ids whose predicates x satisfies. O(log n + k).
+ */
+sdx_status sdx_predicates_match_i64(const struct sdx_predicates *index, int64_t x, sdx_ids_fn visit, void *context);
+
+/**
+ * As sdx_predicates_match_i64, for doubles.
+ */
+sdx_status sdx_predicates_match_f64(const struct sdx_predicates *index, double x, sdx_ids_fn visit, void *context);
+
+/**
+ * Writes the ids whose predicates x satisfies, and sets *count to their number. SDX_TRUNCATED if
+ * that is more than capacity. O(log n + k).
+ */
+sdx_status sdx_predicates_match_into_i64(const struct sdx_predicates *index, int64_t x, uint64_t *ids, size_t capacity, size_t *count);
+
+/**
+ * As sdx_predicates_match_into_i64, for doubles.
+ */
+sdx_status sdx_predicates_match_into_f64(const struct sdx_predicates *index, double x, uint64_t *ids, size_t capacity, size_t *count);
+
+/**
+ * Matches count values, faster than one by one. offsets holds count + 1 items: the ids for
+ * values[i] are ids[offsets[i]] up to but not including ids[offsets[i + 1]]. If offsets[count] is
+ * more than capacity, gives SDX_TRUNCATED; ids is filled, and the offsets are still the full ones.
+ */
+sdx_status sdx_predicates_match_batch_i64(const struct sdx_predicates *index, const int64_t *values, size_t count, uint64_t *ids, size_t capacity, size_t *offsets);
+
+/**
+ * As sdx_predicates_match_batch_i64, for doubles.
+ */
+sdx_status sdx_predicates_match_batch_f64(const struct sdx_predicates *index, const double *values, size_t count, uint64_t *ids, size_t capacity, size_t *offsets);
+
+/**
+ * Sets *count to the number of predicates that x satisfies. Long runs of ids are counted without
+ * being read.
+ */
+sdx_status sdx_predicates_count_i64(const struct sdx_predicates *index, int64_t x, uint64_t *count);
+
+/**
+ * As sdx_predicates_count_i64, for doubles.
+ */
+sdx_status sdx_predicates_count_f64(const struct sdx_predicates *index, double x, uint64_t *count);
+
+/**
+ * Calls visit with runs of the ids whose predicates some x in a range satisfies. A NaN end is
+ * SDX_ERR_ARGUMENT. O(log n + k).
+ */
+sdx_status sdx_predicates_range_map_i64(const struct sdx_predicates *index, int64_t low, int64_t high, sdx_ids_fn visit, void *context);
+
+/**
+ * As sdx_predicates_range_map_i64, for doubles.
+ */
+sdx_status sdx_predicates_range_map_f64(const struct sdx_predicates *index, double low, double high, sdx_ids_fn visit, void *context);
+
+/**
+ * Writes the ids that sdx_predicates_range_map_i64 visits, and sets *count to their number.
+ * SDX_TRUNCATED if that is more than capacity. O(log n + k).
+ */
+sdx_status sdx_predicates_range_into_i64(const struct sdx_predicates *index, int64_t low, int64_t high, uint64_t *ids, size_t capacity, size_t *count);
+
+/**
+ * As sdx_predicates_range_into_i64, for doubles.
+ */
+sdx_status sdx_predicates_range_into_f64(const struct sdx_predicates *index, double low, double high, uint64_t *ids, size_t capacity, size_t *count);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* STREAMDEX_H */

@@ -1,0 +1,146 @@
+//! The library's one error type. Making an error never aborts, even with no memory left.
+
+use std::borrow::Cow;
+use std::fmt::{self, Write};
+
+/// The result of a call that can fail. A failed call has changed nothing.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The kinds of failure, one for each `SDX_ERR_` status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// An argument is invalid.
+    Argument,
+    /// A number's type is not the index's.
+    Type,
+    /// The handle is in the middle of another call.
+    Busy,
+    /// The system has no memory to give.
+    NoMemory,
+    /// A memory cap or a stated limit was reached, or a sum does not fit its type.
+    Limit,
+    /// The engine or the options do not allow this.
+    Unsupported,
+    /// A plug-in could not be loaded or registered, or it misbehaved.
+    Plugin,
+    /// Text could not be parsed.
+    Syntax,
+    /// A bug in this library.
+    Internal,
+}
+
+/// A failure and its cause.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    cause: Cow<'static, str>,
+}
+
+impl Error {
+    pub(crate) const fn new(kind: ErrorKind, cause: &'static str) -> Self {
+        Self { kind, cause: Cow::Borrowed(cause) }
+    }
+
+    #[cold]
+    pub(crate) fn formatted(kind: ErrorKind, cause: fmt::Arguments<'_>) -> Self {
+        if let Some(text) = cause.as_str() {
+            return Self::new(kind, text);
+        }
+        let mut text = FallibleText(String::new());
+        match text.write_fmt(cause) {
+            Ok(()) => Self { kind, cause: Cow::Owned(text.0) },
+            Err(fmt::Error) => Self::new(kind, "no memory was left to describe the error"),
+        }
+    }
+
+    /// What sort of failure this is. The `Display` text names the cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.cause)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A batch that stopped at an item. The items before it were applied and the rest were not.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BatchError {
+    /// How many items were applied.
+    pub applied: usize,
+    /// Why the next one was not.
+    pub error: Error,
+}
+
+impl From<Error> for BatchError {
+    fn from(error: Error) -> Self {
+        Self { applied: 0, error }
+    }
+}
+
+impl fmt::Display for BatchError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({} items were applied)", self.error, self.applied)
+    }
+}
+
+impl std::error::Error for BatchError {}
+
+struct FallibleText(String);
+
+impl Write for FallibleText {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0.try_reserve(text.len()).map_err(|_| fmt::Error)?;
+        self.0.push_str(text);
+        Ok(())
+    }
+}
+
+/// Makes an [`Error`] from a kind and a format string.
+macro_rules! error {
+    ($kind:ident, $($cause:tt)+) => {
+        $crate::Error::formatted($crate::ErrorKind::$kind, format_args!($($cause)+))
+    };
+}
+
+/// Returns an [`Error`] unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $kind:ident, $($cause:tt)+) => {
+        if !$condition {
+            return Err($crate::error::error!($kind, $($cause)+).into());
+        }
+    };
+}
+
+pub(crate) use {ensure, error};
+
+/// Refuses a name that is not among `known`, and lists those.
+pub(crate) fn unknown_engine<'a>(
+    name: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> Error {
+    struct List<I>(I);
+
+    impl<'a, I: Iterator<Item = &'a str> + Clone> fmt::Display for List<I> {
+        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            let mut names = self.0.clone();
+            f.write_str(names.next().unwrap_or_default())?;
+            names.try_for_each(|name| write!(f, ", {name}"))
+        }
+    }
+
+    error!(Argument, "unknown engine \"{name:.64}\"; the engines are {}", List(known))
+}
+
+/// Refuses arrays that go together but differ in length.
+pub(crate) fn same_length<const N: usize>(lengths: [usize; N]) -> Result<()> {
+    let same = lengths.iter().all(|&length| length == lengths[0]);
+    ensure!(same, Argument, "the arrays must be equally long, but their lengths are {lengths:?}");
+    Ok(())
+}

@@ -1,0 +1,34 @@
+//! The one place where panics are caught and errors become statuses.
+
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+use super::status::{report, sdx_status};
+use crate::Result;
+use crate::error::error;
+
+/// Runs the body of an exported function.
+#[inline(always)]
+pub(super) fn guard(body: impl FnOnce() -> Result<sdx_status>) -> sdx_status {
+    // Unwind safety is the handle's business: one that a panic interrupts refuses further use.
+    panic::catch_unwind(AssertUnwindSafe(|| body().unwrap_or_else(report)))
+        .unwrap_or_else(report_panic)
+}
+
+#[cold]
+fn report_panic(payload: Box<dyn Any + Send>) -> sdx_status {
+    let owned = payload.downcast_ref::<String>().map(String::as_str);
+    let message = owned.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a panic");
+    report(error!(Internal, "a bug in streamdex: {message}"))
+}
+
+/// Stops Rust's runtime from printing panics, since the host's standard error is not ours. The
+/// shared object has a runtime of its own, and a Rust program that keeps to the Rust interface
+/// never comes here. Tests want to see their panics.
+pub(super) fn silence_panics() {
+    static SILENCED: Once = Once::new();
+    if cfg!(not(feature = "testing")) {
+        SILENCED.call_once(|| panic::set_hook(Box::new(|_| ())));
+    }
+}

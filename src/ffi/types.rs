@@ -1,0 +1,143 @@
+//! The enumerations and callbacks that several handles share.
+
+use std::ffi::c_void;
+
+use crate::error::error;
+use crate::memory::try_box;
+use crate::ordered::Destructor;
+use crate::predicates::{AttributeType, Op};
+use crate::{Nearest, Order, Result, ValueType};
+
+/// The type of an attribute or of stored values: SDX_I64, SDX_F64 or SDX_U64.
+pub type sdx_type = i32;
+/// Type: int64_t.
+pub const SDX_I64: sdx_type = 1;
+/// Type: double.
+pub const SDX_F64: sdx_type = 2;
+/// Type: uint64_t. For stored values only, where it is the default.
+pub const SDX_U64: sdx_type = 3;
+
+/// A test of x against the bound a, or against a and b: SDX_LT to SDX_GT_LE.
+pub type sdx_op = i32;
+/// Operator: x < a.
+pub const SDX_LT: sdx_op = 1;
+/// Operator: x <= a.
+pub const SDX_LE: sdx_op = 2;
+/// Operator: x > a.
+pub const SDX_GT: sdx_op = 3;
+/// Operator: x >= a.
+pub const SDX_GE: sdx_op = 4;
+/// Operator: x == a.
+pub const SDX_EQ: sdx_op = 5;
+/// Operator: x != a.
+pub const SDX_NE: sdx_op = 6;
+/// Operator: a <= x <= b.
+pub const SDX_BETWEEN: sdx_op = 7;
+/// Operator: a < x < b.
+pub const SDX_GT_LT: sdx_op = 8;
+/// Operator: a <= x < b.
+pub const SDX_GE_LT: sdx_op = 9;
+/// Operator: a < x <= b.
+pub const SDX_GT_LE: sdx_op = 10;
+
+/// The direction of a walk: SDX_ASCENDING or SDX_DESCENDING.
+pub type sdx_order = i32;
+/// Order: from the least key up.
+pub const SDX_ASCENDING: sdx_order = 0;
+/// Order: from the greatest key down.
+pub const SDX_DESCENDING: sdx_order = 1;
+
+/// Receives one key and its value.
+pub type sdx_entry_fn =
+    Option<unsafe extern "C" fn(context: *mut c_void, key: u64, value: u64) -> i32>;
+
+/// Receives a run of keys in ascending order, and their values. A run is never empty.
+pub type sdx_run_fn = Option<
+    unsafe extern "C" fn(
+        context: *mut c_void,
+        keys: *const u64,
+        values: *const u64,
+        count: usize,
+    ) -> i32,
+>;
+
+/// Receives a run of ids, which is never empty.
+pub type sdx_ids_fn =
+    Option<unsafe extern "C" fn(context: *mut c_void, ids: *const u64, count: usize) -> i32>;
+
+/// Releases a value that a handle no longer holds.
+pub type sdx_destructor_fn = Option<unsafe extern "C" fn(context: *mut c_void, value: u64)>;
+
+pub(super) fn value_type(code: sdx_type) -> Result<ValueType> {
+    match code {
+        0 | SDX_U64 => Ok(ValueType::U64),
+        SDX_I64 => Ok(ValueType::I64),
+        SDX_F64 => Ok(ValueType::F64),
+        _ => Err(error!(Argument, "value_type is {code}, not SDX_U64, SDX_I64 or SDX_F64")),
+    }
+}
+
+pub(super) fn attribute_type(code: sdx_type) -> Result<AttributeType> {
+    match code {
+        SDX_I64 => Ok(AttributeType::I64),
+        SDX_F64 => Ok(AttributeType::F64),
+        _ => Err(error!(Argument, "type is {code}, not SDX_I64 or SDX_F64")),
+    }
+}
+
+/// In the order of both the codes and `Op`.
+const OPS: [(sdx_op, Op); 10] = [
+    (SDX_LT, Op::Lt),
+    (SDX_LE, Op::Le),
+    (SDX_GT, Op::Gt),
+    (SDX_GE, Op::Ge),
+    (SDX_EQ, Op::Eq),
+    (SDX_NE, Op::Ne),
+    (SDX_BETWEEN, Op::Between),
+    (SDX_GT_LT, Op::GtLt),
+    (SDX_GE_LT, Op::GeLt),
+    (SDX_GT_LE, Op::GtLe),
+];
+
+#[inline]
+pub(super) fn op(code: sdx_op) -> Result<Op> {
+    let known = OPS.get(code.wrapping_sub(SDX_LT) as usize).map(|&(_, op)| op);
+    known.ok_or_else(|| error!(Argument, "op is {code}, which is no operator"))
+}
+
+pub(super) fn op_code(op: Op) -> sdx_op {
+    OPS[op as usize].0
+}
+
+pub(super) fn nearest(code: sdx_op) -> Result<Nearest> {
+    match code {
+        SDX_LT => Ok(Nearest::Below),
+        SDX_LE => Ok(Nearest::AtOrBelow),
+        SDX_GE => Ok(Nearest::AtOrAbove),
+        SDX_GT => Ok(Nearest::Above),
+        _ => Err(error!(Argument, "op is {code}, not SDX_LT, SDX_LE, SDX_GE or SDX_GT")),
+    }
+}
+
+pub(super) fn order(code: sdx_order) -> Result<Order> {
+    match code {
+        SDX_ASCENDING => Ok(Order::Ascending),
+        SDX_DESCENDING => Ok(Order::Descending),
+        _ => Err(error!(Argument, "order is {code}, not SDX_ASCENDING or SDX_DESCENDING")),
+    }
+}
+
+/// # Safety
+/// `function` can be called with `context` for as long as the result lives, on any thread that
+/// changes or frees the handle.
+pub(super) unsafe fn destructor(
+    function: sdx_destructor_fn,
+    context: *mut c_void,
+) -> Result<Option<Destructor>> {
+    let Some(function) = function else { return Ok(None) };
+    let address = context.expose_provenance();
+    // SAFETY: promised by the caller.
+    let release =
+        move |value| unsafe { function(std::ptr::with_exposed_provenance_mut(address), value) };
+    Ok(Some(try_box(release)?))
+}

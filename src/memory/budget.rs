@@ -1,0 +1,112 @@
+//! The count of a handle's bytes, and its cap.
+#![allow(unsafe_code)]
+
+use std::ptr::NonNull;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::try_box;
+use crate::{Error, ErrorKind};
+
+/// Why memory was refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shortage {
+    /// The system has none.
+    System,
+    /// The handle's cap would be passed.
+    Cap,
+    /// A structure has used up its 32-bit references.
+    References,
+}
+
+impl Shortage {
+    /// Stands before every request to the system, so that tests can fail each in turn.
+    #[inline]
+    pub(super) fn inject() -> Result<(), Self> {
+        #[cfg(feature = "testing")]
+        if crate::testing::allocation_fails() {
+            return Err(Self::System);
+        }
+        Ok(())
+    }
+}
+
+impl From<Shortage> for Error {
+    #[cold]
+    fn from(shortage: Shortage) -> Self {
+        match shortage {
+            Shortage::System => Self::new(ErrorKind::NoMemory, "the system has no memory left"),
+            Shortage::Cap => {
+                Self::new(ErrorKind::Limit, "the memory cap (max_bytes) would be exceeded")
+            }
+            Shortage::References => {
+                Self::new(ErrorKind::Limit, "the index holds as many items as it can address")
+            }
+        }
+    }
+}
+
+struct Ledger {
+    owners: AtomicUsize,
+    used: AtomicUsize,
+    cap: usize,
+}
+
+/// One handle's account, shared by all of its containers: an `Arc` whose creation can fail.
+pub(crate) struct Budget(NonNull<Ledger>);
+
+// SAFETY: the ledger holds only atomics and a constant, and its last owner frees it.
+unsafe impl Send for Budget {}
+// SAFETY: as above.
+unsafe impl Sync for Budget {}
+
+impl Budget {
+    /// An account that starts with `fixed` bytes used, for the handle itself.
+    pub(crate) fn new(cap: Option<usize>, fixed: usize) -> Result<Self, Shortage> {
+        let ledger = Ledger {
+            owners: AtomicUsize::new(1),
+            used: AtomicUsize::new(0),
+            cap: cap.unwrap_or(usize::MAX),
+        };
+        let budget = Self(NonNull::from(Box::leak(try_box(ledger)?)));
+        budget.charge(size_of::<Ledger>() + fixed)?;
+        Ok(budget)
+    }
+
+    pub(crate) fn used(&self) -> usize {
+        self.ledger().used.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn charge(&self, bytes: usize) -> Result<(), Shortage> {
+        let Ledger { used, cap, .. } = self.ledger();
+        let within_cap = |used: usize| used.checked_add(bytes).filter(|total| total <= cap);
+        match used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, within_cap) {
+            Ok(_) => Ok(()),
+            Err(_) => Err(Shortage::Cap),
+        }
+    }
+
+    pub(crate) fn refund(&self, bytes: usize) {
+        self.ledger().used.fetch_sub(bytes, Ordering::Relaxed);
+    }
+
+    fn ledger(&self) -> &Ledger {
+        // SAFETY: `self` is one of the owners that keep the ledger alive.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl Clone for Budget {
+    fn clone(&self) -> Self {
+        self.ledger().owners.fetch_add(1, Ordering::Relaxed);
+        Self(self.0)
+    }
+}
+
+impl Drop for Budget {
+    fn drop(&mut self) {
+        if self.ledger().owners.fetch_sub(1, Ordering::AcqRel) == 1 {
+            // SAFETY: the ledger came from a box, and this was its last owner.
+            drop(unsafe { Box::from_raw(self.0.as_ptr()) });
+        }
+    }
+}

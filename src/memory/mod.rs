@@ -1,0 +1,19 @@
+//! All of the library's memory. Every allocation here can fail and is charged to a [`Budget`].
+//!
+//! Other modules hold their data in these containers and never in `Vec` or `Box::new`, which
+//! abort the host when memory runs out.
+
+mod array;
+mod boxed;
+mod budget;
+mod id_map;
+#[cfg(target_os = "linux")]
+mod mapping;
+mod pool;
+mod region;
+
+pub(crate) use array::Array;
+pub(crate) use boxed::try_box;
+pub(crate) use budget::{Budget, Shortage};
+pub(crate) use id_map::IdMap;
+pub(crate) use pool::Pool;

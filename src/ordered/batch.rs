@@ -1,0 +1,65 @@
+//! The ordered front: the calls on arrays of keys.
+
+use super::OrderedIndex;
+use super::engine::BATCH;
+use crate::error::{ensure, same_length};
+use crate::{BatchError, Nearest, Result};
+
+impl OrderedIndex {
+    /// Looks up many keys, several times faster than one by one. Sets `found[i]` to 1 and
+    /// `values[i]` to the value, or `found[i]` to 0 and leaves `values[i]` alone.
+    pub fn get_batch(&self, keys: &[u64], values: &mut [u64], found: &mut [u8]) -> Result<()> {
+        same_length([keys.len(), values.len(), found.len()])?;
+        self.engine.get_batch(keys, values, found);
+        Ok(())
+    }
+
+    /// Inserts each key with its value, in order.
+    pub fn insert_batch(&mut self, keys: &[u64], values: &[u64]) -> Result<(), BatchError> {
+        same_length([keys.len(), values.len()])?;
+        for (applied, (&key, &value)) in keys.iter().zip(values).enumerate() {
+            self.look_ahead(keys, applied);
+            self.insert(key, value).map_err(|error| BatchError { applied, error })?;
+        }
+        Ok(())
+    }
+
+    /// Deletes each key, and says how many were there.
+    pub fn delete_batch(&mut self, keys: &[u64]) -> u64 {
+        let mut deleted = 0;
+        for (position, &key) in keys.iter().enumerate() {
+            self.look_ahead(keys, position);
+            deleted += u64::from(self.delete(key));
+        }
+        deleted
+    }
+
+    /// Appends sorted input in linear time. The keys must ascend strictly, from above the greatest
+    /// one stored; if they do not, none is applied.
+    pub fn load(&mut self, keys: &[u64], values: &[u64]) -> Result<(), BatchError> {
+        same_length([keys.len(), values.len()])?;
+        let disorder = keys.windows(2).position(|pair| pair[0] >= pair[1]).map(|before| before + 1);
+        ensure!(
+            disorder.is_none(),
+            Argument,
+            "keys[{}] is not above the key before it",
+            disorder.unwrap_or_default()
+        );
+        let overlaps = keys.first().and_then(|&first| self.nearest(first, Nearest::AtOrAbove));
+        ensure!(overlaps.is_none(), Argument, "keys[0] is not above every key in the index");
+
+        let mut applied = 0;
+        while applied < keys.len() {
+            let appended = self.engine.append(&keys[applied..], &values[applied..]);
+            applied += appended.map_err(|error| BatchError { applied, error })?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn look_ahead(&self, keys: &[u64], position: usize) {
+        if position.is_multiple_of(BATCH) {
+            self.engine.prefetch(&keys[position..keys.len().min(position + BATCH)]);
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! `btree`, the default ordered engine: a B+-tree in two arenas, searched without branches.
+
+mod insert;
+mod node;
+mod path;
+mod remove;
+mod search;
+mod shape;
+mod summaries;
+#[cfg(feature = "testing")]
+mod validate;
+mod walk;
+
+use super::Config;
+use super::engine::{Engine, RunVisitor, Updater};
+use crate::memory::{Pool, try_box};
+use crate::simd::{Simd, with_best_simd};
+use crate::stats::Summary;
+use crate::{Flow, Order, Result, ValueType, Wanted};
+use node::{Edge, Node};
+use path::Path;
+use summaries::Summaries;
+
+pub(super) fn create(config: &Config) -> Result<Box<dyn Engine>> {
+    with_best_simd!(simd => Ok(try_box(Tree::new(simd, config))?))
+}
+
+struct Tree<S> {
+    simd: S,
+    root: Edge,
+    /// Branches lie apart from leaves, so that the few which every search reads share pages.
+    branches: Pool<Node>,
+    leaves: Pool<Node>,
+    /// The way to the leaf that was changed last.
+    path: Path,
+    summaries: Option<Summaries>,
+}
+
+impl<S: Simd> Tree<S> {
+    fn new(simd: S, config: &Config) -> Self {
+        Self {
+            simd,
+            root: Edge::EMPTY,
+            branches: Pool::new(&config.budget),
+            leaves: Pool::new(&config.budget),
+            path: Path::NOWHERE,
+            summaries: config.summaries.then(|| Summaries::new(config)),
+        }
+    }
+
+    #[inline(always)]
+    fn is_empty(&self) -> bool {
+        self.root.count() == 0
+    }
+
+    fn pool_mut(&mut self, height: usize) -> &mut Pool<Node> {
+        if height == 0 { &mut self.leaves } else { &mut self.branches }
+    }
+}
+
+/// Evaluates an expression in code compiled for the tree's instruction set.
+macro_rules! vectorized {
+    ($tree:ident, $work:expr) => {
+        $tree.simd.run(
+            #[inline(always)]
+            move || $work,
+        )
+    };
+}
+
+impl<S: Simd> Engine for Tree<S> {
+    fn len(&self) -> u64 {
+        self.root.count()
+    }
+
+    fn get(&self, key: u64) -> Option<u64> {
+        vectorized!(self, self.find(key))
+    }
+
+    fn insert(&mut self, key: u64, value: u64) -> Result<Option<u64>> {
+        vectorized!(self, self.store(key, |_| Ok(value)))
+    }
+
+    fn update(&mut self, key: u64, update: &mut Updater) -> Result<Option<u64>> {
+        vectorized!(self, self.store(key, update))
+    }
+
+    fn append(&mut self, keys: &[u64], values: &[u64]) -> Result<usize> {
+        vectorized!(self, self.fill_last_leaf(keys, values))
+    }
+
+    fn remove(&mut self, key: u64) -> Option<u64> {
+        vectorized!(self, self.remove_key(key))
+    }
+
+    fn remove_range(&mut self, low: u64, high: u64) -> u64 {
+        self.remove_between(low, high)
+    }
+
+    fn clear(&mut self) {
+        self.root = Edge::EMPTY;
+        self.path.forget();
+        self.branches.clear();
+        self.leaves.clear();
+        self.summaries.iter_mut().for_each(Summaries::clear);
+    }
+
+    fn walk(&self, low: u64, high: u64, order: Order, visit: &mut RunVisitor) -> Flow {
+        vectorized!(self, self.walk_runs(low, high, order, visit))
+    }
+
+    fn first(&self, low: u64, high: u64, order: Order) -> Option<(u64, u64)> {
+        vectorized!(self, self.first_entry(low, high, order))
+    }
+
+    fn count(&self, low: u64, high: u64) -> u64 {
+        vectorized!(self, self.count_between(low, high))
+    }
+
+    fn select(&self, rank: u64) -> Option<(u64, u64)> {
+        self.entry_of_rank(rank)
+    }
+
+    fn summarize(&self, low: u64, high: u64, value_type: ValueType, wanted: Wanted) -> Summary {
+        match &self.summaries {
+            Some(summaries) => self.summarize_subtrees(summaries, low, high),
+            None => vectorized!(self, self.scan(low, high, value_type, wanted)),
+        }
+    }
+
+    fn get_batch(&self, keys: &[u64], values: &mut [u64], found: &mut [u8]) {
+        vectorized!(self, self.find_together(keys, values, found));
+    }
+
+    fn prefetch(&self, keys: &[u64]) {
+        vectorized!(self, self.prefetch_leaves(keys));
+    }
+
+    #[cfg(feature = "testing")]
+    fn validate(&self) {
+        self.check_invariants();
+    }
+}

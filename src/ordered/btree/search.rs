@@ -1,0 +1,132 @@
+//! Finding keys: singly, in batches, and by rank.
+
+use super::Tree;
+use super::node::{Edge, Node};
+use crate::ordered::engine::BATCH;
+use crate::simd::{Simd, WIDTH, prefetch};
+
+impl<S: Simd> Tree<S> {
+    #[inline(always)]
+    pub(super) fn find(&self, key: u64) -> Option<u64> {
+        if self.is_empty() {
+            return None;
+        }
+        let mut edge = self.root;
+        for _ in 0..edge.height() {
+            let branch = &self.branches[edge.node()];
+            prefetch(&branch.values);
+            edge = branch.edge(self.simd.rank(&branch.keys, key));
+        }
+        let leaf = &self.leaves[edge.node()];
+        prefetch(leaf);
+        let position = self.simd.rank(&leaf.keys, key);
+        holds(leaf, edge, position, key).then(|| leaf.values[position % WIDTH])
+    }
+
+    #[inline(always)]
+    pub(super) fn find_together(&self, keys: &[u64], values: &mut [u64], found: &mut [u8]) {
+        if self.is_empty() {
+            return found.fill(0);
+        }
+        let outputs = values.chunks_mut(BATCH).zip(found.chunks_mut(BATCH));
+        for (keys, (values, found)) in keys.chunks(BATCH).zip(outputs) {
+            let edges = self.descend_together(keys);
+            let mut positions = [0; BATCH];
+            for ((&key, edge), position) in keys.iter().zip(edges).zip(&mut positions) {
+                let leaf = &self.leaves[edge.node()];
+                *position = self.simd.rank(&leaf.keys, key);
+                prefetch(&leaf.values[*position % WIDTH]);
+            }
+            for (at, &key) in keys.iter().enumerate() {
+                let (leaf, position) = (&self.leaves[edges[at].node()], positions[at]);
+                let is_stored = holds(leaf, edges[at], position, key);
+                let value = leaf.values[position % WIDTH];
+                values[at] = std::hint::select_unpredictable(is_stored, value, values[at]);
+                found[at] = is_stored.into();
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_leaves(&self, keys: &[u64]) {
+        // Keys that stay within the last leaf are an ascending stream, and already in the cache.
+        if self.is_empty() || keys.first().is_none_or(|&key| self.path.leads_to(key)) {
+            return;
+        }
+        for edge in &self.descend_together(keys)[..keys.len()] {
+            prefetch(&self.leaves[edge.node()].values);
+        }
+    }
+
+    /// Takes keys down a level at a time, so that their cache misses overlap, and starts loading
+    /// the keys of their leaves.
+    #[inline(always)]
+    fn descend_together(&self, keys: &[u64]) -> [Edge; BATCH] {
+        let (mut edges, mut slots) = ([self.root; BATCH], [0; BATCH]);
+        for height in (0..self.root.height()).rev() {
+            for ((&key, edge), slot) in keys.iter().zip(&edges).zip(&mut slots) {
+                let branch = &self.branches[edge.node()];
+                *slot = self.simd.rank(&branch.keys, key) % WIDTH;
+                prefetch(&branch.values[*slot]);
+            }
+            let below = if height == 0 { &self.leaves } else { &self.branches };
+            for (edge, slot) in edges[..keys.len()].iter_mut().zip(slots) {
+                *edge = self.branches[edge.node()].edge(slot);
+                prefetch(&below[edge.node()].keys);
+            }
+        }
+        edges
+    }
+
+    #[inline(always)]
+    pub(super) fn count_between(&self, low: u64, high: u64) -> u64 {
+        if self.is_empty() {
+            return 0;
+        }
+        let through_high = match high.checked_add(1) {
+            Some(above) => self.count_below(above),
+            None => self.root.count(),
+        };
+        through_high - if low == 0 { 0 } else { self.count_below(low) }
+    }
+
+    #[inline(always)]
+    fn count_below(&self, key: u64) -> u64 {
+        let (mut edge, mut below) = (self.root, 0);
+        for _ in 0..edge.height() {
+            let branch = &self.branches[edge.node()];
+            let slot = self.simd.rank(&branch.keys, key);
+            below += branch.count_before(slot);
+            edge = branch.edge(slot);
+        }
+        below + self.simd.rank(&self.leaves[edge.node()].keys, key) as u64
+    }
+
+    pub(super) fn entry_of_rank(&self, mut rank: u64) -> Option<(u64, u64)> {
+        let mut edge = self.root;
+        for _ in 0..edge.height() {
+            edge = self.branches[edge.node()].edges(0..WIDTH).find(|child| {
+                let is_inside = rank < child.count();
+                rank -= if is_inside { 0 } else { child.count() };
+                is_inside
+            })?;
+        }
+        let leaf = &self.leaves[edge.node()];
+        Some((leaf.keys[rank as usize], leaf.values[rank as usize]))
+    }
+
+    /// How many of a node's keys are at most `key`, where `len` are in use.
+    #[inline(always)]
+    pub(super) fn rank_through(&self, node: &Node, len: usize, key: u64) -> usize {
+        match key.checked_add(1) {
+            Some(above) => self.simd.rank(&node.keys, above),
+            None => len,
+        }
+    }
+}
+
+/// Whether `key` is stored at its rank in a leaf. The length tells `u64::MAX` from padding.
+#[inline(always)]
+pub(super) fn holds(leaf: &Node, edge: Edge, position: usize, key: u64) -> bool {
+    (leaf.keys[position % WIDTH] == key) & ((position as u64) < edge.count())
+}

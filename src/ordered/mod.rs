@@ -1,0 +1,28 @@
+//! Ordered indexes: `u64` keys to 64-bit values, with range walks and range statistics.
+//!
+//! ```
+//! use streamdex::ordered::{Options, OrderedIndex};
+//! use streamdex::{Number, Wanted};
+//!
+//! let mut index = OrderedIndex::new(&Options::new())?;
+//! for key in 1..=100 {
+//!     index.insert(key, key * 10)?;
+//! }
+//! assert_eq!(index.stats(1..=4, Wanted::Totals).sum()?, Number::U64(100));
+//! # Ok::<(), streamdex::Error>(())
+//! ```
+
+mod batch;
+mod btree;
+pub(crate) mod engine;
+mod engines;
+mod index;
+mod options;
+mod ranges;
+pub(crate) mod registry;
+
+pub use index::{Destructor, OrderedIndex};
+pub(crate) use options::Config;
+pub use options::Options;
+pub use ranges::Page;
+pub use registry::engine_names;

@@ -1,0 +1,115 @@
+//! The ordered front: the calls on a range of keys.
+
+use std::ops::RangeBounds;
+
+use super::OrderedIndex;
+use crate::stats::Summary;
+use crate::walk::closed;
+use crate::{Flow, Order, Stats, Wanted, float_traps};
+
+/// What one [`OrderedIndex::read`] wrote.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Page {
+    /// How many entries.
+    pub len: usize,
+    /// The first key that did not fit, from which the next page starts.
+    pub next: Option<u64>,
+}
+
+impl OrderedIndex {
+    /// The number of keys in a range.
+    pub fn count(&self, range: impl RangeBounds<u64>) -> u64 {
+        closed(range).map_or(0, |(low, high)| self.engine.count(low, high))
+    }
+
+    /// Statistics of the values in a range.
+    pub fn stats(&self, range: impl RangeBounds<u64>, wanted: Wanted) -> Stats {
+        Stats::new(self.summarize(range, wanted), self.value_type, wanted)
+    }
+
+    pub(crate) fn summarize(&self, range: impl RangeBounds<u64>, wanted: Wanted) -> Summary {
+        closed(range).map_or(Summary::EMPTY, |(low, high)| {
+            float_traps::masked(|| self.engine.summarize(low, high, self.value_type, wanted))
+        })
+    }
+
+    /// Visits each key and value in a range, until `visit` breaks.
+    pub fn walk(
+        &self,
+        range: impl RangeBounds<u64>,
+        order: Order,
+        mut visit: impl FnMut(u64, u64) -> Flow,
+    ) -> Flow {
+        self.walk_runs(range, order, |keys, values| {
+            let mut entries = keys.iter().zip(values);
+            match order {
+                Order::Ascending => entries.try_for_each(|(&key, &value)| visit(key, value)),
+                Order::Descending => entries.rev().try_for_each(|(&key, &value)| visit(key, value)),
+            }
+        })
+    }
+
+    /// Visits a range as runs of keys and their values, until `visit` breaks. `order` is that of
+    /// the runs. Each is never empty, and always ascends.
+    pub fn walk_runs(
+        &self,
+        range: impl RangeBounds<u64>,
+        order: Order,
+        mut visit: impl FnMut(&[u64], &[u64]) -> Flow,
+    ) -> Flow {
+        let Some((low, high)) = closed(range) else { return Flow::Continue(()) };
+        self.engine.walk(low, high, order, &mut visit)
+    }
+
+    /// Copies the first entries of a walk, as many as the shorter slice holds.
+    pub fn read(
+        &self,
+        range: impl RangeBounds<u64>,
+        order: Order,
+        keys: &mut [u64],
+        values: &mut [u64],
+    ) -> Page {
+        let capacity = keys.len().min(values.len());
+        let mut page = Page { len: 0, next: None };
+        let _ = self.walk_runs(range, order, |run_keys, run_values| {
+            let taken = run_keys.len().min(capacity - page.len);
+            let left_over = run_keys.len() - taken;
+            for (output, run) in [(&mut *keys, run_keys), (&mut *values, run_values)] {
+                let output = &mut output[page.len..][..taken];
+                if order == Order::Ascending {
+                    output.copy_from_slice(&run[..taken]);
+                } else {
+                    output.copy_from_slice(&run[left_over..]);
+                    output.reverse();
+                }
+            }
+            page.len += taken;
+            if left_over == 0 {
+                return Flow::Continue(());
+            }
+            page.next =
+                Some(run_keys[if order == Order::Ascending { taken } else { left_over - 1 }]);
+            Flow::Break(())
+        });
+        page
+    }
+
+    /// Removes the keys in a range, and says how many there were.
+    pub fn delete_range(&mut self, range: impl RangeBounds<u64>) -> u64 {
+        closed(range).map_or(0, |(low, high)| {
+            self.release_range(low, high);
+            self.engine.remove_range(low, high)
+        })
+    }
+
+    /// Gives the destructor values that are about to be removed.
+    pub(super) fn release_range(&self, low: u64, high: u64) {
+        if let Some(destructor) = &self.destructor {
+            let _ = self.engine.walk(low, high, Order::Ascending, &mut |_, values| {
+                values.iter().for_each(|&value| destructor(value));
+                Flow::Continue(())
+            });
+        }
+    }
+}

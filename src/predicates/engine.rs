@@ -1,0 +1,85 @@
+//! What a predicate engine must do.
+
+use super::Config;
+use crate::walk::IdVisitor;
+use crate::{Flow, Result};
+
+/// A predicate as a set of order-preserving keys, with all ends included. It is never empty:
+/// predicates that nothing satisfies stay in the front.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    AtMost(u64),
+    AtLeast(u64),
+    Equal(u64),
+    NotEqual(u64),
+    /// The first key is less than the second.
+    Between(u64, u64),
+}
+
+impl Shape {
+    /// Whether it holds some key in `low..=high`, where `low <= high`.
+    #[inline]
+    pub(crate) fn overlaps(self, low: u64, high: u64) -> bool {
+        match self {
+            Self::AtMost(end) => low <= end,
+            Self::AtLeast(start) => start <= high,
+            Self::Equal(key) => low <= key && key <= high,
+            Self::NotEqual(key) => low != key || high != key,
+            Self::Between(start, end) => low <= end && start <= high,
+        }
+    }
+}
+
+/// An engine's own name for a stored predicate, below [`TOKEN_LIMIT`]. The front keeps it and
+/// hands it back on removal, so that an engine needs no table of ids.
+pub(crate) type Token = u32;
+
+pub(crate) const TOKEN_LIMIT: Token = 1 << 28;
+
+/// Makes an empty engine, whose containers draw on the configuration's budget. The front charges
+/// for the box.
+pub(crate) type Constructor = fn(&Config) -> Result<Box<dyn Engine>>;
+
+/// Stores shapes under ids and finds those that hold a key. The front has checked everything: an
+/// inserted id is new, and a removed one is stored with that shape and token. An insertion that
+/// fails leaves the contents as they were. Removal and queries never fail.
+pub(crate) trait Engine: Send + Sync {
+    fn insert(&mut self, id: u64, shape: Shape) -> Result<Token>;
+
+    fn remove(&mut self, id: u64, shape: Shape, token: Token);
+
+    /// Removes everything and gives the memory back.
+    fn clear(&mut self);
+
+    /// Visits each id whose shape holds `key`, once.
+    fn stab(&self, key: u64, visit: &mut IdVisitor) -> Flow;
+
+    /// Panics if an invariant of the structure is broken, or it does not hold `len` predicates.
+    #[cfg(feature = "testing")]
+    fn validate(&self, len: usize);
+
+    fn count(&self, key: u64) -> u64 {
+        let mut count = 0;
+        let _ = self.stab(key, &mut |ids| {
+            count += ids.len() as u64;
+            Flow::Continue(())
+        });
+        count
+    }
+
+    /// Visits each id whose shape holds a key in `low..=high`, once, where `low < high`. An engine
+    /// with no such query returns `None`, and the front scans its own table.
+    fn overlap(&self, _low: u64, _high: u64, _visit: &mut IdVisitor) -> Option<Flow> {
+        None
+    }
+
+    /// Stabs each key in turn, and calls `visit` with the key's position and a run of its ids.
+    fn stab_batch(&self, keys: &[u64], visit: &mut dyn FnMut(usize, &[u64])) {
+        for (position, &key) in keys.iter().enumerate() {
+            let _ = self.stab(key, &mut |ids| {
+                visit(position, ids);
+                Flow::Continue(())
+            });
+        }
+    }
+}

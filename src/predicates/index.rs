@@ -1,0 +1,169 @@
+//! The predicate front: creation, the table of ids, and changes.
+
+use std::fmt;
+
+use super::engine::{Engine, Shape, TOKEN_LIMIT, Token};
+use super::{Attribute, AttributeType, Config, Op, Options, Predicate, engines};
+use crate::error::ensure;
+use crate::memory::{Budget, IdMap};
+use crate::{BatchError, Result};
+
+/// A predicate as it was given. Packed, so that an entry of the id table takes 32 bytes.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+pub(super) struct Record {
+    a: u64,
+    b: u64,
+    /// The operator above [`TOKEN_LIMIT`], and the engine's token below it.
+    tag: u32,
+}
+
+impl Record {
+    #[inline]
+    fn op(self) -> Op {
+        Op::ALL[(self.tag / TOKEN_LIMIT) as usize]
+    }
+
+    #[inline]
+    fn token(self) -> Token {
+        self.tag % TOKEN_LIMIT
+    }
+
+    #[inline]
+    pub(super) fn shape(self, attribute: AttributeType) -> Option<Shape> {
+        self.op().shape(attribute.key_of(self.a)?, attribute.key_of(self.b)?, attribute)
+    }
+}
+
+/// Standing conditions on one attribute, each under an id of the caller's choosing.
+///
+/// A call with numbers of another type than the index's is a `Type` error.
+pub struct PredicateIndex {
+    pub(super) attribute: AttributeType,
+    pub(super) engine: Box<dyn Engine>,
+    pub(super) records: IdMap<Record>,
+    budget: Budget,
+}
+
+impl PredicateIndex {
+    /// An empty index.
+    pub fn new(attribute: AttributeType, options: &Options) -> Result<Self> {
+        let budget = Budget::new(options.max_bytes, size_of::<Self>())?;
+        let engine = engines::create(options.engine, &Config::new(attribute, options, &budget)?)?;
+        budget.charge(size_of_val(&*engine))?;
+        Ok(Self { attribute, engine, records: IdMap::new(&budget), budget })
+    }
+
+    /// The type of the attribute.
+    pub fn attribute_type(&self) -> AttributeType {
+        self.attribute
+    }
+
+    /// The number of predicates.
+    pub fn len(&self) -> u64 {
+        self.records.len() as u64
+    }
+
+    /// Whether there are no predicates.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The memory that the index holds.
+    pub fn bytes(&self) -> usize {
+        self.budget.used()
+    }
+
+    /// The ids in use, in no promised order.
+    pub fn ids(&self) -> impl Iterator<Item = u64> {
+        self.records.iter().map(|(id, _)| id)
+    }
+
+    /// The predicate that has an id, as it was inserted.
+    pub fn get<T: Attribute>(&self, id: u64) -> Result<Option<Predicate<T>>> {
+        self.check_type::<T>()?;
+        let read = |record: &Record| {
+            Predicate::new(record.op(), T::from_word(record.a), T::from_word(record.b))
+        };
+        Ok(self.records.get(id).map(read))
+    }
+
+    /// Stores a predicate, unless the id is in use, and says whether it did. A NaN bound, or
+    /// `a > b`, is an `Argument` error.
+    #[inline]
+    pub fn insert<T: Attribute>(&mut self, id: u64, predicate: Predicate<T>) -> Result<bool> {
+        self.check_type::<T>()?;
+        predicate.check()?;
+        let Predicate { op, a, b } = predicate;
+        let b = if op.is_two_sided() { b.into_word() } else { 0 };
+        self.insert_record(id, Record { a: a.into_word(), b, tag: op as u32 * TOKEN_LIMIT })
+    }
+
+    fn insert_record(&mut self, id: u64, mut record: Record) -> Result<bool> {
+        if self.records.get(id).is_some() {
+            return Ok(false);
+        }
+        self.records.reserve()?;
+        if let Some(shape) = record.shape(self.attribute) {
+            let token = self.engine.insert(id, shape)?;
+            assert!(token < TOKEN_LIMIT);
+            record.tag += token;
+        }
+        self.records.insert(id, record)?;
+        Ok(true)
+    }
+
+    /// Inserts predicates in order, up to the first whose id is in use, and says how many that was.
+    pub fn insert_batch<T: Attribute>(
+        &mut self,
+        predicates: impl IntoIterator<Item = (u64, Predicate<T>)>,
+    ) -> Result<usize, BatchError> {
+        self.check_type::<T>()?;
+        let mut applied = 0;
+        for (id, predicate) in predicates {
+            if !self.insert(id, predicate).map_err(|error| BatchError { applied, error })? {
+                break;
+            }
+            applied += 1;
+        }
+        Ok(applied)
+    }
+
+    /// Removes a predicate, and says whether its id was in use.
+    pub fn delete(&mut self, id: u64) -> bool {
+        let Some(record) = self.records.remove(id) else { return false };
+        if let Some(shape) = record.shape(self.attribute) {
+            self.engine.remove(id, shape, record.token());
+        }
+        true
+    }
+
+    /// Removes every predicate and gives the memory back.
+    pub fn clear(&mut self) {
+        self.engine.clear();
+        self.records.clear();
+    }
+
+    /// Panics if the engine's structure is broken.
+    #[cfg(feature = "testing")]
+    pub fn validate(&self) {
+        let shapes = self.records.iter().filter_map(|(_, record)| record.shape(self.attribute));
+        self.engine.validate(shapes.count());
+    }
+
+    #[inline]
+    pub(super) fn check_type<T: Attribute>(&self) -> Result<()> {
+        let held = self.attribute;
+        ensure!(held == T::TYPE, Type, "the index holds {held:?} predicates, not {:?}", T::TYPE);
+        Ok(())
+    }
+}
+
+impl fmt::Debug for PredicateIndex {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PredicateIndex")
+            .field("attribute", &self.attribute)
+            .field("len", &self.len())
+            .finish_non_exhaustive()
+    }
+}

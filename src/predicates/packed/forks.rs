@@ -1,0 +1,152 @@
+//! Ranges filed under the highest bit in which their two ends differ.
+//!
+//! ```text
+//!              cell: the keys that agree with both ends above that bit
+//!              |-------------------------|-------------------------|
+//!              start                   centre                     end
+//!                       low |------------+-------| high
+//! ```
+//!
+//! Every range of a level spans the centre of its cell. So a key left of the centre is held by
+//! exactly the ranges whose low end lies in `start..=key`, and a key right of it by those whose high
+//! end lies in `key..=end`: one run of one [`List`], whatever the ranges are like.
+
+use super::filter::Sink;
+use super::list::{Blocks, List};
+use crate::Flow;
+use crate::memory::{Array, Budget, Shortage};
+use crate::simd::Simd;
+
+/// The tags below this are for the engine's other lists.
+const FIRST_TAG: u8 = 4;
+
+pub(super) struct Level {
+    pub(super) bit: u32,
+    /// No range has reached further than this from its centre. Short ranges seldom fall in high
+    /// levels, and this spares most keys from searching those.
+    pub(super) reach: u64,
+    pub(super) by_low: List,
+    pub(super) by_high: List,
+}
+
+pub(super) struct Forks {
+    /// The levels that hold ranges, in ascending order.
+    pub(super) levels: Array<Level>,
+    /// A bit for each of them.
+    present: u64,
+}
+
+/// How far a key is from the centre of its cell, which lies between two keys.
+#[inline(always)]
+pub(super) fn distance_from_centre(key: u64, bit: u32) -> u64 {
+    let is_left = key >> bit & 1 == 0;
+    (if is_left { !key } else { key }) & ((1 << bit) - 1)
+}
+
+impl Forks {
+    pub(super) fn new(budget: &Budget) -> Self {
+        Self { levels: Array::new(budget), present: 0 }
+    }
+
+    /// Forgets the blocks, which the caller frees.
+    pub(super) fn clear(&mut self) {
+        self.levels.clear();
+        self.present = 0;
+    }
+
+    pub(super) fn insert<S: Simd>(
+        &mut self,
+        simd: S,
+        blocks: &mut Blocks,
+        id: u64,
+        low: u64,
+        high: u64,
+    ) -> Result<(), Shortage> {
+        let bit = (low ^ high).ilog2();
+        let position = self.position_of(bit);
+        if self.present >> bit & 1 == 0 {
+            self.add_level(bit)?;
+        }
+        let level = &mut self.levels[position];
+        level.reach =
+            level.reach.max(distance_from_centre(low, bit)).max(distance_from_centre(high, bit));
+        let outcome = level.by_low.insert(blocks, low, id).and_then(|()| {
+            level
+                .by_high
+                .insert(blocks, high, id)
+                .inspect_err(|_| level.by_low.remove(simd, blocks, low, id))
+        });
+        outcome.inspect_err(|_| self.drop_level_if_empty(position))
+    }
+
+    #[inline(always)]
+    pub(super) fn remove<S: Simd>(
+        &mut self,
+        simd: S,
+        blocks: &mut Blocks,
+        id: u64,
+        low: u64,
+        high: u64,
+    ) {
+        let position = self.position_of((low ^ high).ilog2());
+        let Level { by_low, by_high, .. } = &mut self.levels[position];
+        let places = [by_low.approach(blocks, low, id), by_high.approach(blocks, high, id)];
+        by_low.remove_at(simd, blocks, places[0], id);
+        by_high.remove_at(simd, blocks, places[1], id);
+        self.drop_level_if_empty(position);
+    }
+
+    /// Finds the ranges that hold `low`, and those that start after it and by `high`.
+    #[inline(always)]
+    pub(super) fn search<S: Simd>(
+        &self,
+        simd: S,
+        blocks: &Blocks,
+        low: u64,
+        high: u64,
+        sink: &mut impl Sink,
+    ) -> Flow {
+        for Level { bit, reach, by_low, by_high } in self.levels.iter() {
+            if distance_from_centre(low, *bit) <= *reach {
+                let half = (1 << bit) - 1;
+                let (list, from, to) = match low >> bit & 1 {
+                    0 => (by_low, low & !half, low),
+                    _ => (by_high, low, low | half),
+                };
+                list.search(simd, blocks, from, to, sink)?;
+            }
+            if low < high {
+                by_low.search(simd, blocks, low + 1, high, sink)?;
+            }
+        }
+        Flow::Continue(())
+    }
+
+    pub(super) fn list_mut(&mut self, tag: u8) -> &mut List {
+        let position = self.position_of(u32::from(tag - FIRST_TAG) / 2);
+        let Level { by_low, by_high, .. } = &mut self.levels[position];
+        if tag == by_low.tag { by_low } else { by_high }
+    }
+
+    #[inline(always)]
+    fn position_of(&self, bit: u32) -> usize {
+        (self.present & ((1 << bit) - 1)).count_ones() as usize
+    }
+
+    #[cold]
+    fn add_level(&mut self, bit: u32) -> Result<(), Shortage> {
+        let [by_low, by_high] =
+            [0, 1].map(|side| List::new(FIRST_TAG + 2 * bit as u8 + side, self.levels.budget()));
+        self.levels.insert(self.position_of(bit), Level { bit, reach: 0, by_low, by_high })?;
+        self.present |= 1 << bit;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn drop_level_if_empty(&mut self, position: usize) {
+        if self.levels[position].by_low.is_empty() {
+            self.present ^= 1 << self.levels.remove(position).bit;
+            self.levels.trim();
+        }
+    }
+}

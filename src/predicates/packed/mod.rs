@@ -1,0 +1,222 @@
+//! `packed`, the default predicate engine. Each kind of predicate is kept apart, where the ids that
+//! match a key lie side by side, so that answering is mostly copying.
+//!
+//! | Predicate | Kept in | Matches of `x` |
+//! | --- | --- | --- |
+//! | one-sided | a [`List`] by its bound | a prefix or a suffix |
+//! | `=` and `!=` | a [`List`] by its key | one run, or all but one run |
+//! | a range among few others | [`Slabs`] | found in one bucket |
+//! | any other range | [`Forks`] | one run for each level |
+
+mod directory;
+mod filter;
+mod forks;
+mod list;
+mod slabs;
+#[cfg(feature = "testing")]
+mod validate;
+
+use super::Config;
+use super::engine::{Engine, Shape, Token};
+use crate::memory::{Budget, try_box};
+use crate::simd::{Simd, with_best_simd};
+use crate::walk::IdVisitor;
+use crate::{Flow, Result};
+use filter::{Counter, Emitter, Sink};
+use forks::Forks;
+use list::{Blocks, List};
+use slabs::Slabs;
+
+pub(crate) fn create(config: &Config) -> Result<Box<dyn Engine>> {
+    with_best_simd!(simd => Ok(try_box(Packed::new(simd, &config.budget))?))
+}
+
+/// A range that went straight to the forks, and so need not be looked for in the slabs.
+const IN_FORKS: Token = 1;
+
+/// How many keys of a batch are on their way from memory while one is answered.
+const LOOKAHEAD: usize = 3;
+
+// Positions in `Packed::lists`, which are also those lists' tags.
+const AT_MOST: usize = 0;
+const AT_LEAST: usize = 1;
+const EQUAL: usize = 2;
+const NOT_EQUAL: usize = 3;
+
+struct Packed<S> {
+    simd: S,
+    slabs: Slabs,
+    forks: Forks,
+    lists: [List; 4],
+    /// The blocks of `lists` and of the forks' lists.
+    blocks: Blocks,
+}
+
+enum Home {
+    List(usize, u64),
+    Range(u64, u64),
+}
+
+impl Home {
+    #[inline(always)]
+    fn of(shape: Shape) -> Self {
+        match shape {
+            Shape::AtMost(key) => Self::List(AT_MOST, key),
+            Shape::AtLeast(key) => Self::List(AT_LEAST, key),
+            Shape::Equal(key) => Self::List(EQUAL, key),
+            Shape::NotEqual(key) => Self::List(NOT_EQUAL, key),
+            Shape::Between(low, high) => Self::Range(low, high),
+        }
+    }
+}
+
+impl<S: Simd> Packed<S> {
+    fn new(simd: S, budget: &Budget) -> Self {
+        Self {
+            simd,
+            slabs: Slabs::new(budget),
+            forks: Forks::new(budget),
+            lists: std::array::from_fn(|tag| List::new(tag as u8, budget)),
+            blocks: Blocks::new(budget),
+        }
+    }
+
+    /// Finds what holds a key in `low..=high` in everything but the slabs.
+    #[inline(always)]
+    fn search_lists(&self, low: u64, high: u64, sink: &mut impl Sink) -> Flow {
+        if self.blocks.len() == 0 {
+            return Flow::Continue(());
+        }
+        let mut search = |list: usize, from: u64, to: u64| {
+            self.lists[list].search(self.simd, &self.blocks, from, to, sink)
+        };
+        search(AT_MOST, low, u64::MAX)?;
+        search(AT_LEAST, 0, high)?;
+        search(EQUAL, low, high)?;
+        if low < high {
+            search(NOT_EQUAL, 0, u64::MAX)?;
+        } else {
+            low.checked_sub(1).into_iter().try_for_each(|below| search(NOT_EQUAL, 0, below))?;
+            low.checked_add(1)
+                .into_iter()
+                .try_for_each(|above| search(NOT_EQUAL, above, u64::MAX))?;
+        }
+        self.forks.search(self.simd, &self.blocks, low, high, sink)
+    }
+
+    #[inline(always)]
+    fn search_key(&self, key: u64, sink: &mut impl Sink) -> Flow {
+        self.simd.run(
+            #[inline(always)]
+            || {
+                let slab = self.slabs.slab_of(key);
+                self.slabs.prefetch(slab);
+                self.search_lists(key, key, sink)?;
+                self.slabs.stab(self.simd, slab, key, sink)
+            },
+        )
+    }
+
+    /// Gives memory back after blocks were freed.
+    #[inline(never)]
+    fn compact(&mut self) {
+        while let Some((_, moved)) = self.blocks.compact() {
+            let tag = self.blocks[moved].tag;
+            match self.lists.get_mut(usize::from(tag)) {
+                Some(list) => list.repoint(&self.blocks, moved),
+                None => self.forks.list_mut(tag).repoint(&self.blocks, moved),
+            }
+        }
+    }
+}
+
+impl<S: Simd> Engine for Packed<S> {
+    fn insert(&mut self, id: u64, shape: Shape) -> Result<Token> {
+        let Self { simd, slabs, forks, lists, blocks } = self;
+        match Home::of(shape) {
+            Home::List(list, key) => lists[list].insert(blocks, key, id)?,
+            Home::Range(low, high) => {
+                let mut to_forks = |id, low, high| forks.insert(*simd, blocks, id, low, high);
+                if !slabs.insert(id, low, high, &mut to_forks)? {
+                    to_forks(id, low, high)?;
+                    return Ok(IN_FORKS);
+                }
+            }
+        }
+        Ok(0)
+    }
+
+    fn remove(&mut self, id: u64, shape: Shape, token: Token) {
+        let Self { simd, slabs, forks, lists, blocks } = self;
+        let held = blocks.len();
+        simd.run(
+            #[inline(always)]
+            || match Home::of(shape) {
+                Home::List(list, key) => lists[list].remove(*simd, blocks, key, id),
+                Home::Range(low, high) => {
+                    if token == IN_FORKS || !slabs.remove(*simd, id, low, high) {
+                        forks.remove(*simd, blocks, id, low, high);
+                    }
+                }
+            },
+        );
+        if blocks.len() < held {
+            self.compact();
+        }
+    }
+
+    fn clear(&mut self) {
+        self.slabs.clear();
+        self.forks.clear();
+        self.lists.iter_mut().for_each(List::clear);
+        self.blocks.clear();
+    }
+
+    fn stab(&self, key: u64, visit: &mut IdVisitor) -> Flow {
+        self.search_key(key, &mut Emitter(visit))
+    }
+
+    fn count(&self, key: u64) -> u64 {
+        let mut counter = Counter(0);
+        let _ = self.search_key(key, &mut counter);
+        counter.0
+    }
+
+    fn overlap(&self, low: u64, high: u64, visit: &mut IdVisitor) -> Option<Flow> {
+        let sink = &mut Emitter(visit);
+        Some(self.simd.run(
+            #[inline(always)]
+            || {
+                self.search_lists(low, high, sink)?;
+                self.slabs.overlap(self.simd, low, high, sink)
+            },
+        ))
+    }
+
+    fn stab_batch(&self, keys: &[u64], visit: &mut dyn FnMut(usize, &[u64])) {
+        self.simd.run(
+            #[inline(always)]
+            || {
+                let mut pending = [None; LOOKAHEAD];
+                for ahead in 0..keys.len() + LOOKAHEAD {
+                    let upcoming = keys.get(ahead).and_then(|&key| self.slabs.slab_of(key));
+                    self.slabs.prefetch(upcoming);
+                    let slab = std::mem::replace(&mut pending[ahead % LOOKAHEAD], upcoming);
+                    let Some(position) = ahead.checked_sub(LOOKAHEAD) else { continue };
+                    let key = keys[position];
+                    let sink = &mut Emitter(&mut |ids| {
+                        visit(position, ids);
+                        Flow::Continue(())
+                    });
+                    let _ = self.search_lists(key, key, sink);
+                    let _ = self.slabs.stab(self.simd, slab, key, sink);
+                }
+            },
+        );
+    }
+
+    #[cfg(feature = "testing")]
+    fn validate(&self, len: usize) {
+        self.check_invariants(len);
+    }
+}

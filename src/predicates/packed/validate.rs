@@ -1,0 +1,70 @@
+//! Checks the invariants of the engine's parts, for the tests.
+
+use std::collections::BTreeMap;
+
+use super::Packed;
+use super::forks::distance_from_centre;
+use super::list::{List, pair};
+use crate::simd::Simd;
+
+impl<S: Simd> Packed<S> {
+    pub(super) fn check_invariants(&self, len: usize) {
+        let mut blocks = 0;
+        let mut held = self.check_slabs();
+        for list in &self.lists {
+            held += self.check_list(list, &mut blocks).len();
+        }
+        for level in self.forks.levels.iter() {
+            let lows = self.check_list(&level.by_low, &mut blocks);
+            let highs = self.check_list(&level.by_high, &mut blocks);
+            assert!(!lows.is_empty() && lows.keys().eq(highs.keys()));
+            for (&low, &high) in lows.values().zip(highs.values()) {
+                assert!(low < high && (low ^ high).ilog2() == level.bit);
+                assert!(
+                    [low, high]
+                        .iter()
+                        .all(|&end| distance_from_centre(end, level.bit) <= level.reach)
+                );
+            }
+            held += lows.len();
+        }
+        assert_eq!((held, blocks), (len, self.blocks.len()));
+    }
+
+    /// Returns the list's keys by id.
+    fn check_list(&self, list: &List, blocks: &mut usize) -> BTreeMap<u64, u64> {
+        let mut keys = BTreeMap::new();
+        for (previous, bound, entry) in list.directory.validate(u128::MAX) {
+            let block = &self.blocks[entry.block];
+            assert!(entry.len > 0 && block.tag == list.tag);
+            for (&key, &id) in block.keys.iter().zip(&block.ids[..entry.len as usize]) {
+                assert!(previous < Some(pair(key, id)) && pair(key, id) <= bound);
+                assert!(keys.insert(id, key).is_none());
+            }
+            *blocks += 1;
+        }
+        keys
+    }
+
+    /// Returns the number of ranges.
+    fn check_slabs(&self) -> usize {
+        let slabs = self.slabs.directory.validate(u64::MAX);
+        assert_eq!(slabs.len(), self.slabs.buckets.len());
+        let (mut held, mut carried) = (0, Vec::new());
+        for (previous, bound, entry) in slabs {
+            let bucket = &self.slabs.buckets[entry.block];
+            assert_eq!(bucket.bound, bound);
+            let mut ranges: Vec<_> = (0..entry.len as usize).map(|at| bucket.get(at)).collect();
+            ranges.sort();
+            let (inherited, own): (Vec<_>, Vec<_>) = ranges
+                .into_iter()
+                .partition(|range: &super::slabs::Range| Some(range.low) <= previous);
+            assert_eq!(inherited, carried, "a range is in each slab that it touches");
+            assert!(inherited.iter().all(|range| range.high <= bound));
+            assert!(own.iter().all(|range| range.low <= bound));
+            held += own.len();
+            carried = own.into_iter().filter(|range| range.high > bound).collect();
+        }
+        held
+    }
+}

@@ -1,0 +1,114 @@
+//! The predicate front: the queries. Ids come once each, in no promised order, and a NaN value
+//! matches nothing.
+
+use super::{Attribute, PredicateIndex};
+use crate::error::ensure;
+use crate::walk::{IdBuffer, IdRuns};
+use crate::{Flow, Result};
+
+/// How many values of a batch go to the engine together.
+const GROUP: usize = 64;
+
+impl PredicateIndex {
+    /// Visits runs of the ids whose predicates `x` satisfies, until `visit` breaks.
+    #[inline]
+    pub fn match_each<T: Attribute>(
+        &self,
+        x: T,
+        mut visit: impl FnMut(&[u64]) -> Flow,
+    ) -> Result<Flow> {
+        Ok(self.key_of(x)?.map_or(Flow::Continue(()), |key| self.engine.stab(key, &mut visit)))
+    }
+
+    /// Writes the ids whose predicates `x` satisfies, as far as they fit, and returns how many
+    /// there are in all.
+    #[inline]
+    pub fn match_into<T: Attribute>(&self, x: T, ids: &mut [u64]) -> Result<usize> {
+        let mut buffer = IdBuffer::new(ids);
+        let _ = self.match_each(x, |run| buffer.extend(run))?;
+        Ok(buffer.total)
+    }
+
+    /// Matches many values. The ids for `values[i]` are `ids[offsets[i]..offsets[i + 1]]`, as far
+    /// as they fit, so `offsets` is one longer than `values`. Returns how many there are in all.
+    pub fn match_batch<T: Attribute>(
+        &self,
+        values: &[T],
+        ids: &mut [u64],
+        offsets: &mut [usize],
+    ) -> Result<usize> {
+        self.check_type::<T>()?;
+        ensure!(
+            offsets.len() == values.len() + 1,
+            Argument,
+            "offsets must be one longer than values"
+        );
+        let mut buffer = IdBuffer::new(ids);
+        offsets.fill(0);
+        for (values, counts) in values.chunks(GROUP).zip(offsets[1..].chunks_mut(GROUP)) {
+            let (mut keys, mut origins, mut len) = ([0; GROUP], [0; GROUP], 0);
+            for (origin, value) in values.iter().enumerate() {
+                if let Some(key) = T::TYPE.key_of(value.into_word()) {
+                    (keys[len], origins[len]) = (key, origin);
+                    len += 1;
+                }
+            }
+            self.engine.stab_batch(&keys[..len], &mut |position, run| {
+                counts[origins[position]] += run.len();
+                let _ = buffer.extend(run);
+            });
+        }
+        for position in 1..offsets.len() {
+            offsets[position] += offsets[position - 1];
+        }
+        Ok(buffer.total)
+    }
+
+    /// How many predicates `x` satisfies.
+    pub fn count<T: Attribute>(&self, x: T) -> Result<u64> {
+        Ok(self.key_of(x)?.map_or(0, |key| self.engine.count(key)))
+    }
+
+    /// Visits runs of the ids whose predicates some `x` in `low..=high` satisfies, until `visit`
+    /// breaks. A NaN end is an `Argument` error.
+    pub fn overlap_each<T: Attribute>(
+        &self,
+        low: T,
+        high: T,
+        mut visit: impl FnMut(&[u64]) -> Flow,
+    ) -> Result<Flow> {
+        let ends = self.key_of(low)?.zip(self.key_of(high)?);
+        ensure!(ends.is_some(), Argument, "an end of the range is NaN");
+        Ok(match ends {
+            Some((low, high)) if low == high => self.engine.stab(low, &mut visit),
+            Some((low, high)) if low < high => match self.engine.overlap(low, high, &mut visit) {
+                Some(flow) => flow,
+                None => self.overlap_by_scanning(low, high, IdRuns::new(&mut visit)),
+            },
+            _ => Flow::Continue(()),
+        })
+    }
+
+    /// Writes the ids that [`overlap_each`](Self::overlap_each) visits, as far as they fit, and
+    /// returns how many there are in all.
+    pub fn overlap_into<T: Attribute>(&self, low: T, high: T, ids: &mut [u64]) -> Result<usize> {
+        let mut buffer = IdBuffer::new(ids);
+        let _ = self.overlap_each(low, high, |run| buffer.extend(run))?;
+        Ok(buffer.total)
+    }
+
+    fn overlap_by_scanning(&self, low: u64, high: u64, mut runs: IdRuns) -> Flow {
+        for (id, record) in self.records.iter() {
+            if record.shape(self.attribute).is_some_and(|shape| shape.overlaps(low, high)) {
+                runs.push(id)?;
+            }
+        }
+        runs.flush()
+    }
+
+    #[inline]
+    fn key_of<T: Attribute>(&self, x: T) -> Result<Option<u64>> {
+        self.check_type::<T>()?;
+        Ok(T::TYPE.key_of(x.into_word()))
+    }
+}

@@ -1,0 +1,1 @@
+//! Rules over many attributes, written as SQL conditions.

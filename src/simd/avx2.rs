@@ -1,0 +1,222 @@
+//! The kernels in AVX2.
+//!
+//! An [`Avx2`] comes only from [`Avx2::detect`], and a [`Vector`] only from an `Avx2`. So wherever
+//! either exists the CPU has the instructions, which is what "detected" means below.
+#![allow(unsafe_code)]
+
+use std::arch::x86_64::*;
+use std::mem::transmute;
+
+use super::{LANES, Lanes, Simd, WIDTH};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Avx2(());
+
+#[derive(Clone, Copy)]
+pub(crate) struct Vector(__m256i);
+
+impl Avx2 {
+    pub(crate) fn detect() -> Option<Self> {
+        #[cfg(feature = "testing")]
+        if crate::testing::scalar_forced() {
+            return None;
+        }
+        let detected = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("lzcnt")
+            && is_x86_feature_detected!("popcnt");
+        detected.then_some(Self(()))
+    }
+
+    #[inline(always)]
+    fn load_at(self, words: &[u64], start: usize) -> Vector {
+        self.load(words[start..].first_chunk().expect("four words"))
+    }
+
+    /// The mask of the lanes of slots `start..start + 4` that lie before slot `position`.
+    #[inline(always)]
+    fn before(self, position: usize, start: usize) -> Vector {
+        const EDGE: [[u64; WIDTH]; 2] = [[!0; WIDTH], [0; WIDTH]];
+        self.load_at(EDGE.as_flattened(), WIDTH - position.min(WIDTH) + start)
+    }
+}
+
+impl Simd for Avx2 {
+    type Lanes = Vector;
+
+    #[inline(always)]
+    fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+        fn enabled<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: detected.
+        unsafe { enabled(work) }
+    }
+
+    #[inline(always)]
+    fn splat(self, word: u64) -> Vector {
+        // SAFETY: detected.
+        Vector(unsafe { _mm256_set1_epi64x(word as i64) })
+    }
+
+    #[inline(always)]
+    fn load(self, words: &[u64; LANES]) -> Vector {
+        // SAFETY: detected, and the reference covers the 32 bytes read.
+        Vector(unsafe { _mm256_loadu_si256(words.as_ptr().cast()) })
+    }
+
+    #[inline(always)]
+    fn load_partial(self, words: &[u64]) -> (Vector, Vector) {
+        let present = self.before(words.len(), 0);
+        // SAFETY: detected, and only the lanes inside `words` are read.
+        (Vector(unsafe { _mm256_maskload_epi64(words.as_ptr().cast(), present.0) }), present)
+    }
+
+    /// Three plain comparisons pick a cache line, and two vectors search it.
+    #[inline(always)]
+    fn rank(self, keys: &[u64; WIDTH], key: u64) -> usize {
+        let line = 8 * [7, 15, 23].map(|last| usize::from(keys[last] < key)).iter().sum::<usize>();
+        let sign = self.splat(1 << 63);
+        let wanted = self.splat(key).xor(sign);
+        let first = wanted.greater(self.load_at(keys, line).xor(sign));
+        let second = wanted.greater(self.load_at(keys, line + LANES).xor(sign));
+        // SAFETY: detected.
+        let less = unsafe {
+            _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_blend_epi32::<0x55>(first.0, second.0)))
+        };
+        line + less.count_ones() as usize
+    }
+
+    /// Rewrites every slot, so that no branch waits for the position to arrive from memory.
+    #[inline(always)]
+    fn shift_in(self, slots: &mut [u64; WIDTH], position: usize, word: u64) {
+        for start in (0..WIDTH).step_by(LANES).rev() {
+            let here = self.load_at(slots, start);
+            let below = if start == 0 { here.rotate(3) } else { self.load_at(slots, start - 1) };
+            let shifted = self.before(position, start).select(here, below);
+            slots[start..start + LANES].copy_from_slice(&shifted.to_array());
+        }
+        slots[position] = word;
+    }
+
+    #[inline(always)]
+    fn shift_out(self, slots: &mut [u64; WIDTH], position: usize) {
+        for start in (0..WIDTH).step_by(LANES) {
+            let here = self.load_at(slots, start);
+            let is_last = start + LANES == WIDTH;
+            let above = if is_last { here.rotate(1) } else { self.load_at(slots, start + 1) };
+            let shifted = self.before(position, start).select(here, above);
+            slots[start..start + LANES].copy_from_slice(&shifted.to_array());
+        }
+        slots[WIDTH - 1] = u64::MAX;
+    }
+}
+
+/// For each set of lanes, the 32-bit permutation that brings them to the front.
+const COMPRESSIONS: [[u32; 8]; 16] = {
+    let mut table = [[0; 8]; 16];
+    let mut bits = 0;
+    while bits < 16 {
+        let (mut half, mut kept) = (0, 0);
+        while half < 8 {
+            table[bits][kept] = half;
+            kept += bits >> (half / 2) & 1;
+            half += 1;
+        }
+        bits += 1;
+    }
+    table
+};
+
+impl Vector {
+    #[inline(always)]
+    fn permute(self, halves: &[u32; 8]) -> Self {
+        // SAFETY: detected, and the reference covers the 32 bytes read.
+        Self(unsafe {
+            _mm256_permutevar8x32_epi32(self.0, _mm256_loadu_si256(halves.as_ptr().cast()))
+        })
+    }
+
+    #[inline(always)]
+    fn doubles(self) -> __m256d {
+        // SAFETY: detected.
+        unsafe { _mm256_castsi256_pd(self.0) }
+    }
+}
+
+impl Lanes for Vector {
+    #[inline(always)]
+    fn to_array(self) -> [u64; LANES] {
+        // SAFETY: both types are 32 plain bytes.
+        unsafe { transmute(self.0) }
+    }
+
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        // SAFETY: detected.
+        Self(unsafe { _mm256_and_si256(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        // SAFETY: detected.
+        Self(unsafe { _mm256_xor_si256(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        // SAFETY: detected.
+        Self(unsafe { _mm256_add_epi64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn add_f64(self, other: Self) -> Self {
+        // SAFETY: detected.
+        Self(unsafe { _mm256_castpd_si256(_mm256_add_pd(self.doubles(), other.doubles())) })
+    }
+
+    #[inline(always)]
+    fn upper_halves(self) -> Self {
+        // SAFETY: detected.
+        Self(unsafe { _mm256_srli_epi64::<32>(self.0) })
+    }
+
+    #[inline(always)]
+    fn greater(self, other: Self) -> Self {
+        // SAFETY: detected.
+        Self(unsafe { _mm256_cmpgt_epi64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn equal(self, other: Self) -> Self {
+        // SAFETY: detected.
+        Self(unsafe { _mm256_cmpeq_epi64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn rotate(self, by: usize) -> Self {
+        const TWICE: [u32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7];
+        self.permute(TWICE[2 * (by % LANES)..].first_chunk().expect("eight halves"))
+    }
+
+    #[inline(always)]
+    fn select(self, set: Self, clear: Self) -> Self {
+        // SAFETY: detected.
+        Self(unsafe {
+            _mm256_castpd_si256(_mm256_blendv_pd(clear.doubles(), set.doubles(), self.doubles()))
+        })
+    }
+
+    #[inline(always)]
+    fn bits(self) -> usize {
+        // SAFETY: detected.
+        unsafe { _mm256_movemask_pd(self.doubles()) as usize }
+    }
+
+    #[inline(always)]
+    fn compress(self, bits: usize) -> Self {
+        self.permute(&COMPRESSIONS[bits % 16])
+    }
+}

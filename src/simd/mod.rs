@@ -1,0 +1,107 @@
+//! Vector kernels. Code is written once against [`Simd`], and an engine takes [`Avx2`] or
+//! [`Scalar`] when it is created. The scalar path is also the tests' oracle for the other.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod scalar;
+
+#[cfg(target_arch = "x86_64")]
+pub(crate) use avx2::Avx2;
+pub(crate) use scalar::Scalar;
+
+pub(crate) const LANES: usize = 4;
+
+/// The slots that [`Simd::rank`], [`Simd::shift_in`] and [`Simd::shift_out`] work on.
+pub(crate) const WIDTH: usize = 32;
+
+/// An instruction set. Holding a value proves that the CPU has it.
+pub(crate) trait Simd: Copy + Send + Sync + 'static {
+    type Lanes: Lanes;
+
+    /// Compiles `work` for this instruction set. The closure, and every function between it and
+    /// a kernel, must be `#[inline(always)]`, or each instruction becomes a call.
+    fn run<R>(self, work: impl FnOnce() -> R) -> R;
+
+    fn splat(self, word: u64) -> Self::Lanes;
+
+    fn load(self, words: &[u64; LANES]) -> Self::Lanes;
+
+    /// Loads up to four words, with zeros after them, and gives the mask of the lanes loaded.
+    fn load_partial(self, words: &[u64]) -> (Self::Lanes, Self::Lanes);
+
+    /// How many of the sorted `keys` are less than `key`.
+    fn rank(self, keys: &[u64; WIDTH], key: u64) -> usize;
+
+    /// Puts `word` at `position` and moves the later slots up. The last one is lost.
+    fn shift_in(self, slots: &mut [u64; WIDTH], position: usize, word: u64);
+
+    /// Moves the slots after `position` down over it. The last one becomes `u64::MAX`.
+    fn shift_out(self, slots: &mut [u64; WIDTH], position: usize);
+}
+
+/// Four 64-bit words. A mask has all of a lane's bits set, or none.
+pub(crate) trait Lanes: Copy {
+    fn to_array(self) -> [u64; LANES];
+    fn and(self, other: Self) -> Self;
+    fn xor(self, other: Self) -> Self;
+    /// Wrapping integer addition.
+    fn add(self, other: Self) -> Self;
+    fn add_f64(self, other: Self) -> Self;
+    /// Each lane shifted right by 32.
+    fn upper_halves(self) -> Self;
+    /// The mask of `self > other`, as signed integers.
+    fn greater(self, other: Self) -> Self;
+    fn equal(self, other: Self) -> Self;
+    /// Lane `i` takes the value of lane `(i + by) % 4`.
+    fn rotate(self, by: usize) -> Self;
+    /// With `self` a mask: `set` where it is set, and `clear` elsewhere.
+    fn select(self, set: Self, clear: Self) -> Self;
+    /// With `self` a mask: a bit for each lane.
+    fn bits(self) -> usize;
+    /// Moves the lanes named by `bits` to the front, in order. The rest are unspecified.
+    fn compress(self, bits: usize) -> Self;
+}
+
+pub(crate) enum Best {
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Avx2),
+    Scalar(Scalar),
+}
+
+impl Best {
+    pub(crate) fn detect() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(simd) = Avx2::detect() {
+            return Self::Avx2(simd);
+        }
+        Self::Scalar(Scalar)
+    }
+}
+
+/// Evaluates an expression with `$simd` bound to the best instruction set that the CPU has.
+macro_rules! with_best_simd {
+    ($simd:ident => $body:expr) => {
+        match $crate::simd::Best::detect() {
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Best::Avx2($simd) => $body,
+            $crate::simd::Best::Scalar($simd) => $body,
+        }
+    };
+}
+
+pub(crate) use with_best_simd;
+
+/// Starts loading every cache line of `data`, which is taken to start at a line.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(crate) fn prefetch<T: ?Sized>(data: &T) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of_val(data)).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        let line = std::ptr::from_ref(data).cast::<i8>().wrapping_add(offset);
+        // SAFETY: a prefetch is only a hint, and every x86-64 has it.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(line) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = data;
+}

@@ -1,0 +1,127 @@
+//! The kernels in plain Rust, for any CPU.
+
+use std::array;
+
+use super::{LANES, Lanes, Simd, WIDTH};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Scalar;
+
+impl Simd for Scalar {
+    type Lanes = [u64; LANES];
+
+    #[inline(always)]
+    fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
+
+    #[inline]
+    fn splat(self, word: u64) -> Self::Lanes {
+        [word; LANES]
+    }
+
+    #[inline]
+    fn load(self, words: &[u64; LANES]) -> Self::Lanes {
+        *words
+    }
+
+    #[inline]
+    fn load_partial(self, words: &[u64]) -> (Self::Lanes, Self::Lanes) {
+        let lanes = array::from_fn(|lane| words.get(lane).copied().unwrap_or(0));
+        (lanes, array::from_fn(|lane| mask(lane < words.len())))
+    }
+
+    #[inline]
+    fn rank(self, keys: &[u64; WIDTH], key: u64) -> usize {
+        keys.partition_point(|&stored| stored < key)
+    }
+
+    #[inline]
+    fn shift_in(self, slots: &mut [u64; WIDTH], position: usize, word: u64) {
+        slots.copy_within(position..WIDTH - 1, position + 1);
+        slots[position] = word;
+    }
+
+    #[inline]
+    fn shift_out(self, slots: &mut [u64; WIDTH], position: usize) {
+        slots.copy_within(position + 1.., position);
+        slots[WIDTH - 1] = u64::MAX;
+    }
+}
+
+#[inline]
+fn mask(set: bool) -> u64 {
+    u64::from(set).wrapping_neg()
+}
+
+#[inline]
+fn zip(a: [u64; LANES], b: [u64; LANES], combine: impl Fn(u64, u64) -> u64) -> [u64; LANES] {
+    array::from_fn(|lane| combine(a[lane], b[lane]))
+}
+
+impl Lanes for [u64; LANES] {
+    #[inline]
+    fn to_array(self) -> Self {
+        self
+    }
+
+    #[inline]
+    fn and(self, other: Self) -> Self {
+        zip(self, other, |a, b| a & b)
+    }
+
+    #[inline]
+    fn xor(self, other: Self) -> Self {
+        zip(self, other, |a, b| a ^ b)
+    }
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        zip(self, other, u64::wrapping_add)
+    }
+
+    #[inline]
+    fn add_f64(self, other: Self) -> Self {
+        zip(self, other, |a, b| (f64::from_bits(a) + f64::from_bits(b)).to_bits())
+    }
+
+    #[inline]
+    fn upper_halves(self) -> Self {
+        self.map(|lane| lane >> 32)
+    }
+
+    #[inline]
+    fn greater(self, other: Self) -> Self {
+        zip(self, other, |a, b| mask(a as i64 > b as i64))
+    }
+
+    #[inline]
+    fn equal(self, other: Self) -> Self {
+        zip(self, other, |a, b| mask(a == b))
+    }
+
+    #[inline]
+    fn rotate(self, by: usize) -> Self {
+        array::from_fn(|lane| self[(lane + by) % LANES])
+    }
+
+    #[inline]
+    fn select(self, set: Self, clear: Self) -> Self {
+        set.xor(clear).and(self).xor(clear)
+    }
+
+    #[inline]
+    fn bits(self) -> usize {
+        (0..LANES).map(|lane| (self[lane] as usize & 1) << lane).sum()
+    }
+
+    #[inline]
+    fn compress(self, bits: usize) -> Self {
+        let (mut kept, mut len) = (self, 0);
+        for (lane, word) in self.into_iter().enumerate() {
+            kept[len] = word;
+            len += bits >> lane & 1;
+        }
+        kept
+    }
+}

@@ -1,0 +1,1 @@
+//! Ordered indexes with byte-string keys.

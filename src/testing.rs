@@ -1,0 +1,36 @@
+//! Switches for this repository's tests, each local to a thread. Not a stable interface.
+
+use std::cell::Cell;
+
+thread_local! {
+    static SCALAR: Cell<bool> = const { Cell::new(false) };
+    static ALLOCATIONS_LEFT: Cell<Option<usize>> = const { Cell::new(None) };
+    static ALLOCATION_FAILED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Indexes created inside `work` take the scalar path if `scalar` is set, whatever the CPU.
+pub fn with_scalar<R>(scalar: bool, work: impl FnOnce() -> R) -> R {
+    let before = SCALAR.replace(scalar);
+    let result = work();
+    SCALAR.set(before);
+    result
+}
+
+/// Lets `work` make `allowed` allocations and fails all later ones. Also says whether any failed.
+pub fn with_allocations<R>(allowed: usize, work: impl FnOnce() -> R) -> (R, bool) {
+    ALLOCATIONS_LEFT.set(Some(allowed));
+    let result = work();
+    ALLOCATIONS_LEFT.set(None);
+    (result, ALLOCATION_FAILED.replace(false))
+}
+
+pub(crate) fn scalar_forced() -> bool {
+    SCALAR.get()
+}
+
+pub(crate) fn allocation_fails() -> bool {
+    let Some(left) = ALLOCATIONS_LEFT.get() else { return false };
+    ALLOCATIONS_LEFT.set(Some(left.saturating_sub(1)));
+    ALLOCATION_FAILED.set(ALLOCATION_FAILED.get() || left == 0);
+    left == 0
+}

@@ -1,0 +1,1 @@
+//! Ordered indexes over a sliding window of time.
