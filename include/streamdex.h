@@ -54,6 +54,12 @@
 #define SDX_VERSION 1000
 
 /**
+ * The length of the longest key of an sdx_strings. A longer key, bound or prefix is SDX_ERR_LIMIT
+ * in every call.
+ */
+#define SDX_MAX_KEY_LENGTH 65535
+
+/**
  * An ordered index: uint64_t keys to 64-bit values. The default engine holds up to 2^32 - 1 keys.
  */
 typedef struct sdx_ordered sdx_ordered;
@@ -66,6 +72,13 @@ typedef struct sdx_ordered sdx_ordered;
  * predicates.
  */
 typedef struct sdx_predicates sdx_predicates;
+
+/**
+ * A string index: byte strings to 64-bit values, for up to 2^32 - 1 keys. A key is any bytes with
+ * their length; the index keeps a copy. Keys sort as memcmp does, with a prefix before its
+ * extensions. The costs leave out comparing and copying a key.
+ */
+typedef struct sdx_strings sdx_strings;
 
 /**
  * The result of a call: 0 is success, above 0 an ordinary outcome, below 0 an error.
@@ -164,6 +177,43 @@ typedef int32_t (*sdx_run_fn)(void *context, const uint64_t *keys, const uint64_
  * The direction of a walk: SDX_ASCENDING or SDX_DESCENDING.
  */
 typedef int32_t sdx_order;
+
+/**
+ * The options of sdx_strings_create.
+ */
+typedef struct sdx_strings_options {
+  size_t struct_size;
+  /**
+   * The most memory that the index may hold. The default is no cap.
+   */
+  size_t max_bytes;
+  /**
+   * How sdx_strings_add and sdx_strings_stats read the values. The default is SDX_U64.
+   */
+  sdx_type value_type;
+  /**
+   * Must be 0.
+   */
+  uint32_t reserved;
+  /**
+   * As in sdx_ordered_options: called once for each value that leaves the index without being
+   * handed to the caller.
+   */
+  sdx_destructor_fn destructor;
+  void *destructor_context;
+} sdx_strings_options;
+
+/**
+ * How the ends of a range of strings are meant: 0 includes both, or any of the flags below
+ * joined by |. With SDX_HIGH_PREFIX, low = high gives the keys with that prefix, and an empty
+ * high gives no upper end.
+ */
+typedef uint32_t sdx_bounds;
+
+/**
+ * Receives one key and its value. No NUL follows the key.
+ */
+typedef int32_t (*sdx_string_fn)(void *context, const void *key, size_t key_length, uint64_t value);
 
 /**
  * The options of sdx_predicates_create.
@@ -355,6 +405,21 @@ typedef int32_t (*sdx_ids_fn)(void *context, const uint64_t *ids, size_t count);
  * Statistic: the mean.
  */
 #define SDX_MEAN 8
+
+/**
+ * Bounds: the range starts just after low.
+ */
+#define SDX_LOW_EXCLUDED 1
+
+/**
+ * Bounds: the range ends just before high.
+ */
+#define SDX_HIGH_EXCLUDED 2
+
+/**
+ * Bounds: the range goes on through every key that starts with high. Not with SDX_HIGH_EXCLUDED.
+ */
+#define SDX_HIGH_PREFIX 4
 
 #ifdef __cplusplus
 extern "C" {
@@ -561,6 +626,151 @@ sdx_status sdx_ordered_get_batch(const struct sdx_ordered *index, const uint64_t
  * SDX_OK either way.
  */
 sdx_status sdx_ordered_delete_batch(struct sdx_ordered *index, const uint64_t *keys, size_t count, uint64_t *deleted);
+
+/**
+ * Makes an empty index.
+ */
+sdx_status sdx_strings_create(const struct sdx_strings_options *options, struct sdx_strings **out);
+
+/**
+ * Frees an index. NULL is allowed.
+ */
+sdx_status sdx_strings_free(struct sdx_strings *index);
+
+/**
+ * Deletes every key and gives the memory back.
+ */
+sdx_status sdx_strings_clear(struct sdx_strings *index);
+
+/**
+ * Sets *length to the number of keys. O(1).
+ */
+sdx_status sdx_strings_length(const struct sdx_strings *index, uint64_t *length);
+
+/**
+ * Sets *bytes to the memory that the index holds, which is what max_bytes caps. O(1).
+ */
+sdx_status sdx_strings_bytes(const struct sdx_strings *index, size_t *bytes);
+
+/**
+ * Stores a value, in place of any that the key had. SDX_OK either way. O(log n).
+ */
+sdx_status sdx_strings_insert(struct sdx_strings *index, const void *key, size_t key_length, uint64_t value);
+
+/**
+ * Stores a value only if the key has none. Otherwise gives SDX_EXISTS and sets *existing, which
+ * may be NULL, to the value that stays; the new one is then still the caller's. O(log n).
+ */
+sdx_status sdx_strings_insert_new(struct sdx_strings *index, const void *key, size_t key_length, uint64_t value, uint64_t *existing);
+
+/**
+ * Stores a value. If the key had one, gives SDX_EXISTS and hands that to the caller in *old, and
+ * not to the destructor. O(log n).
+ */
+sdx_status sdx_strings_replace(struct sdx_strings *index, const void *key, size_t key_length, uint64_t value, uint64_t *old);
+
+/**
+ * Adds to a key's value, or stores amount if the key has none, as sdx_ordered_add does. Sets
+ * *sum, which may be NULL, to the result. O(log n).
+ */
+sdx_status sdx_strings_add(struct sdx_strings *index, const void *key, size_t key_length, uint64_t amount, uint64_t *sum);
+
+/**
+ * Sets *value to a key's value, or gives SDX_NOT_FOUND. O(log n).
+ */
+sdx_status sdx_strings_get(const struct sdx_strings *index, const void *key, size_t key_length, uint64_t *value);
+
+/**
+ * Deletes a key, or gives SDX_NOT_FOUND. O(log n).
+ */
+sdx_status sdx_strings_delete(struct sdx_strings *index, const void *key, size_t key_length);
+
+/**
+ * Deletes a key and hands its value to the caller in *value, and not to the destructor; or gives
+ * SDX_NOT_FOUND. O(log n).
+ */
+sdx_status sdx_strings_take(struct sdx_strings *index, const void *key, size_t key_length, uint64_t *value);
+
+/**
+ * Finds the stored key x nearest to key such that "x op key" holds, or gives SDX_NOT_FOUND. op is
+ * SDX_LT, SDX_LE, SDX_GE or SDX_GT. Copies x to found_key, which holds capacity bytes and may be
+ * the buffer that key is in, and sets *found_length to its full length: SDX_TRUNCATED if that is
+ * more. value may be NULL. O(log n).
+ */
+sdx_status sdx_strings_nearest(const struct sdx_strings *index, sdx_op op, const void *key, size_t key_length, void *found_key, size_t capacity, size_t *found_length, uint64_t *value);
+
+/**
+ * Sets *rank to the number of stored keys less than key, which need not be stored. O(log n).
+ */
+sdx_status sdx_strings_rank(const struct sdx_strings *index, const void *key, size_t key_length, uint64_t *rank);
+
+/**
+ * Finds the key that has rank keys below it, or gives SDX_NOT_FOUND. The outputs are those of
+ * sdx_strings_nearest. O(log n).
+ */
+sdx_status sdx_strings_select(const struct sdx_strings *index, uint64_t rank, void *found_key, size_t capacity, size_t *found_length, uint64_t *value);
+
+/**
+ * Deletes the keys in a range, and sets *deleted, which may be NULL, to their number. It searches
+ * once for each leaf of keys that it empties.
+ */
+sdx_status sdx_strings_delete_range(struct sdx_strings *index, const void *low, size_t low_length, const void *high, size_t high_length, sdx_bounds bounds, uint64_t *deleted);
+
+/**
+ * Sets *count to the number of keys in a range. O(log n).
+ */
+sdx_status sdx_strings_count(const struct sdx_strings *index, const void *low, size_t low_length, const void *high, size_t high_length, sdx_bounds bounds, uint64_t *count);
+
+/**
+ * Computes statistics of the values in a range, as the index's value_type. A wanted integer sum
+ * that does not fit is SDX_ERR_LIMIT. O(log n + k).
+ */
+sdx_status sdx_strings_stats(const struct sdx_strings *index, const void *low, size_t low_length, const void *high, size_t high_length, sdx_bounds bounds, sdx_wanted wanted, struct sdx_stats *stats);
+
+/**
+ * Calls visit for each key in a range, ascending. O(log n + k).
+ */
+sdx_status sdx_strings_range_map(const struct sdx_strings *index, const void *low, size_t low_length, const void *high, size_t high_length, sdx_bounds bounds, sdx_string_fn visit, void *context);
+
+/**
+ * Calls visit for each key in a range, descending. O(log n + k).
+ */
+sdx_status sdx_strings_range_map_descending(const struct sdx_strings *index, const void *low, size_t low_length, const void *high, size_t high_length, sdx_bounds bounds, sdx_string_fn visit, void *context);
+
+/**
+ * Calls visit for each key that starts with prefix, ascending. O(log n + k).
+ */
+sdx_status sdx_strings_prefix_map(const struct sdx_strings *index, const void *prefix, size_t prefix_length, sdx_string_fn visit, void *context);
+
+/**
+ * Reads one page of a range, and sets *count to the number of entries written. Their keys go end
+ * to end into keys, which holds keys_size bytes; lengths and values each hold capacity items. If
+ * keys is too small for even the first, that is SDX_ERR_LIMIT: SDX_MAX_KEY_LENGTH always serves.
+ *
+ * If entries remain, gives SDX_MORE. The next page starts from the last key read, which may stay
+ * in keys: as low with SDX_LOW_EXCLUDED when ascending, or as high with SDX_HIGH_EXCLUDED and no
+ * SDX_HIGH_PREFIX when descending. The index may be changed between pages. O(log n + k).
+ */
+sdx_status sdx_strings_read(const struct sdx_strings *index, const void *low, size_t low_length, const void *high, size_t high_length, sdx_bounds bounds, sdx_order order, void *keys, size_t keys_size, size_t *lengths, uint64_t *values, size_t capacity, size_t *count);
+
+/**
+ * Inserts count keys with their values, in order. In every batch the keys lie end to end, as
+ * sdx_strings_read leaves them, and one that is too long refuses the whole call. Sets *applied,
+ * which may be NULL, to how many were stored: after an error, those before it.
+ */
+sdx_status sdx_strings_insert_batch(struct sdx_strings *index, const void *keys, const size_t *lengths, const uint64_t *values, size_t count, size_t *applied);
+
+/**
+ * Looks up count keys, faster than one by one. For each it sets found[i] to 1 and values[i] to
+ * the value, or found[i] to 0 and leaves values[i] alone. SDX_OK either way.
+ */
+sdx_status sdx_strings_get_batch(const struct sdx_strings *index, const void *keys, const size_t *lengths, size_t count, uint64_t *values, uint8_t *found);
+
+/**
+ * Deletes count keys, and sets *deleted, which may be NULL, to how many of them were stored.
+ * SDX_OK either way.
+ */
+sdx_status sdx_strings_delete_batch(struct sdx_strings *index, const void *keys, const size_t *lengths, size_t count, uint64_t *deleted);
 
 /**
  * Sets *name to the name of a predicate engine, counting from 0, or gives SDX_NOT_FOUND after the

@@ -1,0 +1,60 @@
+//! The string front: the calls on many keys.
+
+use super::StringIndex;
+use super::tree::GROUP;
+use crate::error::same_length;
+use crate::{BatchError, Result};
+
+impl StringIndex {
+    /// Looks up many keys, faster than one by one. Sets `found[i]` to 1 and `values[i]` to the
+    /// value, or `found[i]` to 0 and leaves `values[i]` alone.
+    pub fn get_batch<'k, K: AsRef<[u8]> + ?Sized + 'k>(
+        &self,
+        keys: impl IntoIterator<Item = &'k K, IntoIter: ExactSizeIterator>,
+        values: &mut [u64],
+        found: &mut [u8],
+    ) -> Result<()> {
+        let mut keys = keys.into_iter();
+        same_length([keys.len(), values.len(), found.len()])?;
+        let mut answers = values.iter_mut().zip(found);
+        while let Some(group) = next_group(&mut keys, &mut [&[]; GROUP]) {
+            let leaves = self.tree.prefetch(group);
+            for ((key, leaf), (value, found)) in group.iter().zip(leaves).zip(&mut answers) {
+                let stored = self.tree.get_in(leaf, key);
+                (*value, *found) = (stored.unwrap_or(*value), stored.is_some().into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Inserts each key with its value, in order.
+    pub fn insert_batch<'k, K: AsRef<[u8]> + ?Sized + 'k>(
+        &mut self,
+        keys: impl IntoIterator<Item = &'k K, IntoIter: ExactSizeIterator>,
+        values: &[u64],
+    ) -> Result<(), BatchError> {
+        let keys = keys.into_iter();
+        same_length([keys.len(), values.len()])?;
+        for (applied, (key, &value)) in keys.zip(values).enumerate() {
+            self.insert(key.as_ref(), value).map_err(|error| BatchError { applied, error })?;
+        }
+        Ok(())
+    }
+
+    /// Deletes each key, and says how many were there.
+    pub fn delete_batch<'k, K: AsRef<[u8]> + ?Sized + 'k>(
+        &mut self,
+        keys: impl IntoIterator<Item = &'k K>,
+    ) -> u64 {
+        keys.into_iter().map(|key| u64::from(self.delete(key.as_ref()))).sum()
+    }
+}
+
+/// Fills `group` as far as the keys last.
+fn next_group<'g, 'k, K: AsRef<[u8]> + ?Sized + 'k>(
+    keys: &mut impl Iterator<Item = &'k K>,
+    group: &'g mut [&'k [u8]; GROUP],
+) -> Option<&'g [&'k [u8]]> {
+    let len = group.iter_mut().zip(keys).map(|(place, key)| *place = key.as_ref()).count();
+    (len > 0).then_some(&group[..len])
+}

@@ -1,0 +1,166 @@
+//! The string front: creation, and the calls on one key.
+
+use std::fmt;
+
+use super::tree::Tree;
+use super::{KeyRange, Options, check_key_len};
+use crate::error::ensure;
+use crate::memory::Budget;
+use crate::ordered::Destructor;
+use crate::{Nearest, Order, Result, ValueType};
+
+/// A sorted map from byte strings to 64-bit values. It keeps its own copy of each key.
+///
+/// Storing a key longer than [`MAX_KEY_LEN`](super::MAX_KEY_LEN) is a `Limit` error.
+pub struct StringIndex {
+    pub(super) tree: Tree,
+    pub(super) destructor: Option<Destructor>,
+    pub(super) value_type: ValueType,
+    budget: Budget,
+}
+
+impl StringIndex {
+    /// An empty index.
+    pub fn new(options: &Options) -> Result<Self> {
+        let budget = Budget::new(options.max_bytes, size_of::<Self>())?;
+        let tree = Tree::new(&budget);
+        Ok(Self { tree, destructor: None, value_type: options.value_type, budget })
+    }
+
+    /// From now on, each value that leaves the index without being returned to the caller is given
+    /// to `destructor`, once: on replacement, deletion, clearing and drop.
+    pub fn set_destructor(&mut self, destructor: Destructor) {
+        self.destructor = Some(destructor);
+    }
+
+    /// The number of keys.
+    pub fn len(&self) -> u64 {
+        self.tree.len()
+    }
+
+    /// Whether there are no keys.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The memory that the index holds.
+    pub fn bytes(&self) -> usize {
+        self.budget.used()
+    }
+
+    /// How arithmetic and statistics read the values.
+    pub fn value_type(&self) -> ValueType {
+        self.value_type
+    }
+
+    /// The value of a key.
+    #[inline]
+    pub fn get(&self, key: &[u8]) -> Option<u64> {
+        self.tree.get(key)
+    }
+
+    /// Stores a value, in place of any that the key had.
+    #[inline]
+    pub fn insert(&mut self, key: &[u8], value: u64) -> Result<()> {
+        self.replace(key, value).map(|old| self.release(old))
+    }
+
+    /// Stores a value, and hands back any that the key had.
+    #[inline]
+    pub fn replace(&mut self, key: &[u8], value: u64) -> Result<Option<u64>> {
+        self.store(key, value, |_| Ok(value))
+    }
+
+    /// Stores a value only if the key has none. Otherwise returns the one that stays.
+    pub fn insert_new(&mut self, key: &[u8], value: u64) -> Result<Option<u64>> {
+        self.store(key, value, Ok)
+    }
+
+    /// Adds to a key's value, or stores `amount` if it has none, and returns the result.
+    ///
+    /// An integer that does not fit is a `Limit` error. An index with a destructor refuses.
+    pub fn add(&mut self, key: &[u8], amount: u64) -> Result<u64> {
+        let owns_values = self.destructor.is_some();
+        ensure!(!owns_values, Unsupported, "values with a destructor cannot be added to");
+        let (value_type, mut sum) = (self.value_type, amount);
+        self.store(key, amount, |stored| value_type.add(stored, amount).inspect(|&new| sum = new))?;
+        Ok(sum)
+    }
+
+    /// Removes a key, and says whether it was there.
+    #[inline]
+    pub fn delete(&mut self, key: &[u8]) -> bool {
+        let old = self.take(key);
+        self.release(old);
+        old.is_some()
+    }
+
+    /// Removes a key, and hands back its value.
+    #[inline]
+    pub fn take(&mut self, key: &[u8]) -> Option<u64> {
+        self.tree.remove(key)
+    }
+
+    /// Removes every key and gives the memory back.
+    pub fn clear(&mut self) {
+        self.release_range(KeyRange::ALL);
+        self.tree.clear();
+    }
+
+    /// The key and value nearest to `key` on one side.
+    pub fn nearest(&self, key: &[u8], side: Nearest) -> Option<(&[u8], u64)> {
+        let all = KeyRange::ALL;
+        match side {
+            Nearest::Below => self.tree.beside(all.below(key).end, Order::Descending),
+            Nearest::AtOrBelow => self.tree.beside(all.at_or_below(key).end, Order::Descending),
+            Nearest::AtOrAbove => self.tree.beside(all.at_or_above(key).start, Order::Ascending),
+            Nearest::Above => self.tree.beside(all.above(key).start, Order::Ascending),
+        }
+    }
+
+    /// The number of keys less than `key`.
+    pub fn rank(&self, key: &[u8]) -> u64 {
+        self.count(..key)
+    }
+
+    /// The key and value that have `rank` keys below them.
+    pub fn select(&self, rank: u64) -> Option<(&[u8], u64)> {
+        (rank < self.len()).then(|| self.tree.select(rank))
+    }
+
+    /// Panics if the structure is broken.
+    #[cfg(feature = "testing")]
+    pub fn validate(&self) {
+        self.tree.validate();
+    }
+
+    #[inline]
+    fn store(
+        &mut self,
+        key: &[u8],
+        if_absent: u64,
+        if_present: impl FnOnce(u64) -> Result<u64>,
+    ) -> Result<Option<u64>> {
+        check_key_len(key.len())?;
+        self.tree.store(key, if_absent, if_present)
+    }
+
+    #[inline]
+    fn release(&self, value: Option<u64>) {
+        if let Some((destructor, value)) = self.destructor.as_ref().zip(value) {
+            destructor(value);
+        }
+    }
+}
+
+impl Drop for StringIndex {
+    fn drop(&mut self) {
+        self.release_range(KeyRange::ALL);
+    }
+}
+
+impl fmt::Debug for StringIndex {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("StringIndex").field("len", &self.len()).finish_non_exhaustive()
+    }
+}

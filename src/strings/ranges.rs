@@ -1,0 +1,108 @@
+//! The string front: the calls on a range of keys.
+
+use super::tree::Span;
+use super::{KeyRange, StringIndex};
+use crate::simd::{Simd, with_best_simd};
+use crate::stats::Accumulator;
+use crate::{Flow, Order, Stats, Wanted, float_traps};
+
+/// What one [`StringIndex::read`] wrote.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Page<'a> {
+    /// How many entries.
+    pub len: usize,
+    /// The first key that did not fit, from which the next page starts.
+    pub next: Option<&'a [u8]>,
+}
+
+impl StringIndex {
+    /// The number of keys in a range, in logarithmic time.
+    pub fn count<'k>(&self, range: impl Into<KeyRange<'k>>) -> u64 {
+        let ranks = self.span(range.into()).ranks();
+        ranks.end - ranks.start
+    }
+
+    /// Statistics of the values in a range.
+    pub fn stats<'k>(&self, range: impl Into<KeyRange<'k>>, wanted: Wanted) -> Stats {
+        let span = self.span(range.into());
+        let summary = float_traps::masked(|| {
+            with_best_simd!(simd => {
+                let mut accumulator = Accumulator::new(simd, self.value_type, wanted);
+                span.walk_values(|values| {
+                    simd.run(#[inline(always)] || accumulator.add(values));
+                });
+                accumulator.finish()
+            })
+        });
+        Stats::new(summary, self.value_type, wanted)
+    }
+
+    /// Visits each key and value in a range, until `visit` breaks.
+    #[inline]
+    pub fn walk<'a, 'k>(
+        &'a self,
+        range: impl Into<KeyRange<'k>>,
+        order: Order,
+        visit: impl FnMut(&'a [u8], u64) -> Flow,
+    ) -> Flow {
+        self.span(range.into()).walk(order, visit)
+    }
+
+    /// Copies the first entries of a walk, as many as fit. The keys go end to end into `keys`,
+    /// and their lengths into `lengths`.
+    pub fn read<'k>(
+        &self,
+        range: impl Into<KeyRange<'k>>,
+        order: Order,
+        keys: &mut [u8],
+        lengths: &mut [usize],
+        values: &mut [u64],
+    ) -> Page<'_> {
+        self.span(range.into()).read(order, keys, lengths, values)
+    }
+
+    /// Removes the keys in a range, and says how many there were.
+    pub fn delete_range<'k>(&mut self, range: impl Into<KeyRange<'k>>) -> u64 {
+        let range = range.into();
+        self.release_range(range);
+        self.tree.remove_range(range)
+    }
+
+    /// Gives the destructor values that are about to be removed.
+    pub(super) fn release_range(&self, range: KeyRange) {
+        if let Some(destructor) = &self.destructor {
+            self.span(range).walk_values(|values| values.iter().copied().for_each(destructor));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn span(&self, range: KeyRange) -> Span<'_> {
+        self.tree.span(range)
+    }
+}
+
+impl<'a> Span<'a> {
+    /// See [`StringIndex::read`].
+    pub(crate) fn read(
+        &self,
+        order: Order,
+        mut keys: &mut [u8],
+        lengths: &mut [usize],
+        values: &mut [u64],
+    ) -> Page<'a> {
+        let mut places = lengths.iter_mut().zip(values);
+        let mut page = Page { len: 0, next: None };
+        let _ = self.walk(order, |key, value| {
+            let Some((place, bytes)) = places.next().zip(keys.split_off_mut(..key.len())) else {
+                page.next = Some(key);
+                return Flow::Break(());
+            };
+            bytes.copy_from_slice(key);
+            (*place.0, *place.1) = (key.len(), value);
+            page.len += 1;
+            Flow::Continue(())
+        });
+        page
+    }
+}

@@ -1,0 +1,77 @@
+//! A B+-tree of byte strings, in slotted pages that are searched as integers.
+//!
+//! Invariants, which `validate` checks:
+//! - Every leaf is at the same depth, no node is empty, and an inner root has two children or more.
+//! - In an inner node, entry `i` holds a [`Child`] and a separator, which is above every key of
+//!   child `i - 1` and at most every key of child `i`. The first separator is the empty string.
+//! - All the keys under a node agree in their first [`Node::skip`] bytes.
+//!
+//! Keys are stored whole, so walks lend them without copying, and a node's `skip` can change
+//! without changing its size. Deletion only drops and moves separators, so it needs no memory.
+
+mod cursor;
+mod insert;
+mod long_keys;
+mod node;
+mod probe;
+mod remove;
+mod search;
+mod span;
+#[cfg(feature = "testing")]
+mod validate;
+
+use long_keys::LongKeys;
+use node::{Child, Node};
+pub(super) use search::GROUP;
+pub(super) use span::Span;
+
+use crate::Order;
+use crate::memory::{Budget, Pool};
+
+pub(super) struct Tree {
+    nodes: Pool<Node>,
+    long_keys: LongKeys,
+    /// Meaningless while the tree is empty.
+    root: u32,
+    /// The depth of the leaves, where the root's is 0.
+    leaf_depth: usize,
+    len: u32,
+}
+
+impl Tree {
+    pub(super) fn new(budget: &Budget) -> Self {
+        let (nodes, long_keys) = (Pool::new(budget), LongKeys::new(budget));
+        Self { nodes, long_keys, root: 0, leaf_depth: 0, len: 0 }
+    }
+
+    pub(super) fn len(&self) -> u64 {
+        self.len.into()
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.nodes.clear();
+        self.long_keys.clear();
+        (self.leaf_depth, self.len) = (0, 0);
+    }
+
+    #[inline(always)]
+    fn key<'a>(&'a self, node: &'a Node, position: usize) -> &'a [u8] {
+        self.long_keys.bytes(node.key(position))
+    }
+
+    /// The key at which a walk of a subtree starts.
+    fn first_key(&self, subtree: u32, order: Order) -> &[u8] {
+        let mut node = &self.nodes[subtree];
+        while !node.is_leaf() {
+            node = &self.nodes[node.child(node.first(order)).node];
+        }
+        self.key(node, node.first(order))
+    }
+
+    /// Makes a node skip all that its keys share, and makes its heads to match.
+    fn refresh_heads(&mut self, node: u32) {
+        let least = self.first_key(node, Order::Ascending);
+        let skip = probe::common_prefix(least, self.first_key(node, Order::Descending));
+        self.nodes[node].set_skip(skip, &self.long_keys);
+    }
+}
