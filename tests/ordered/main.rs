@@ -1,0 +1,36 @@
+//! Every ordered engine, on the vector and the scalar path, against a plain model.
+
+mod btree;
+mod cases;
+mod limits;
+mod model;
+
+use streamdex::ordered::engine_names;
+use streamdex::testing::with_scalar;
+
+macro_rules! for_every_engine {
+    ($($module:ident :: $check:ident,)*) => {$(
+        #[test]
+        fn $check() {
+            for engine in engine_names() {
+                for scalar in [false, true] {
+                    println!("engine {engine}, scalar {scalar}");
+                    with_scalar(scalar, || $module::$check(engine));
+                }
+            }
+        }
+    )*};
+}
+
+for_every_engine! {
+    model::random_calls_agree_with_the_model,
+    cases::extreme_keys_are_stored_found_and_walked,
+    cases::a_key_below_a_loaded_minimum_is_found,
+    cases::loading_refuses_disorder,
+    cases::integer_sums_never_wrap,
+    cases::nan_is_missing_and_removed_values_leave_no_trace,
+    cases::the_destructor_runs_once_for_each_value,
+    limits::the_cap_refuses_and_changes_nothing,
+    limits::a_failed_allocation_changes_nothing,
+    limits::memory_follows_the_live_keys,
+}

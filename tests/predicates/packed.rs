@@ -1,0 +1,48 @@
+//! What the default engine promises beyond the others, at sizes that fill many pages of blocks.
+
+use fastrand::Rng;
+use streamdex::predicates::{AttributeType, Op, Options, Predicate, PredicateIndex};
+
+use super::model::{Bounds, DOUBLE_BOUNDS, INTEGER_BOUNDS, Trial};
+
+#[test]
+fn large_integer_indexes_agree_with_the_model() {
+    for (seed, bounds) in INTEGER_BOUNDS.into_iter().enumerate() {
+        Trial::new(&Options::new(), bounds, 100 + seed as u64).run(if seed % 4 == 1 {
+            60_000
+        } else {
+            9000
+        });
+    }
+}
+
+#[test]
+fn large_double_indexes_agree_with_the_model() {
+    for (seed, bounds) in DOUBLE_BOUNDS.into_iter().enumerate() {
+        Trial::new(&Options::new(), bounds, 100 + seed as u64).run(9000);
+    }
+}
+
+#[test]
+fn space_is_linear_on_awkward_input_and_goes_back() {
+    const COUNT: i64 = 300_000;
+    let shapes: [Bounds<i64>; 4] = [
+        |_, step| (-step - 1, step),
+        |_, _| (5, 9),
+        |_, step| (step * 10, step * 10 + 95),
+        |rng, _| (rng.i64(-1_000_000..0), rng.i64(0..1_000_000)),
+    ];
+    for (shape, bounds) in shapes.into_iter().enumerate() {
+        let mut index = PredicateIndex::new(AttributeType::I64, &Options::new()).unwrap();
+        let mut rng = Rng::with_seed(1);
+        for step in 0..COUNT {
+            let (a, b) = bounds(&mut rng, step);
+            index.insert(step as u64, Predicate::new(Op::Between, a, b)).unwrap();
+        }
+        let full = index.bytes();
+        assert!(full < 110 * COUNT as usize, "shape {shape} takes {full} bytes");
+        (0..COUNT as u64).filter(|id| id % 100 > 0).for_each(|id| assert!(index.delete(id)));
+        index.validate();
+        assert!(index.bytes() < full / 15, "shape {shape} keeps {} of {full} bytes", index.bytes());
+    }
+}
