@@ -1,5 +1,11 @@
 //! The table of built-in ordered engines, which the tests and benchmarks also read.
 
+#[cfg(feature = "published")]
+#[path = "published/mod.rs"]
+mod published;
+#[path = "trie/mod.rs"]
+mod trie;
+
 use std::ffi::CStr;
 
 use super::btree;
@@ -11,4 +17,15 @@ pub(super) struct BuiltIn {
 }
 
 /// The first is the default.
-pub(super) static ENGINES: &[BuiltIn] = &[BuiltIn { name: c"btree", create: btree::create }];
+pub(super) static ENGINES: &[BuiltIn] = &[
+    BuiltIn { name: c"btree", create: btree::create },
+    BuiltIn { name: c"trie", create: trie::create },
+    #[cfg(feature = "published")]
+    BuiltIn { name: c"naive-trie", create: published::naive_trie },
+    #[cfg(feature = "published")]
+    BuiltIn { name: c"list-trie", create: published::list_trie },
+    #[cfg(feature = "published")]
+    BuiltIn { name: c"ternary-trie", create: published::ternary_trie },
+    #[cfg(feature = "published")]
+    BuiltIn { name: c"burst-trie", create: published::burst_trie },
+];

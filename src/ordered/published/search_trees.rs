@@ -1,0 +1,114 @@
+//! A node as a binary search tree of its children, which makes the whole a ternary search trie.
+//! As published, the trees are not balanced: digits that arrive in order make a list.
+
+use std::ops::RangeInclusive;
+
+use super::children::{Children, NIL, Step, digit};
+use crate::memory::{Pool, Shortage};
+
+const LOWER: usize = 0;
+const HIGHER: usize = 1;
+
+pub(super) struct SearchTrees;
+
+#[derive(Clone, Copy)]
+pub(super) struct Cell {
+    /// The key that the cell was made for, which holds its digit.
+    route: u64,
+    word: u64,
+    sides: [u32; 2],
+}
+
+/// The cell and side that a cell hangs from, unless it is the root.
+type Hook = Option<(u32, usize)>;
+
+/// Where the step's digit belongs, and the cell there or `NIL`. The search also ends, without
+/// reading it, at the cell `stop`.
+fn seek(cells: &Pool<Cell>, node: u32, step: Step, stop: u32) -> (Hook, u32) {
+    let (mut hook, mut at) = (None, node);
+    while at != NIL && at != stop && step.digit_of(cells[at].route) != step.digit() {
+        let side = usize::from(step.digit() > step.digit_of(cells[at].route));
+        (hook, at) = (Some((at, side)), cells[at].sides[side]);
+    }
+    (hook, at)
+}
+
+/// Hangs `cell` from `hook`, and returns the root of the tree.
+fn hang(cells: &mut Pool<Cell>, node: u32, hook: Hook, cell: u32) -> u32 {
+    let Some((parent, side)) = hook else { return cell };
+    cells[parent].sides[side] = cell;
+    node
+}
+
+impl Children for SearchTrees {
+    type Cell = Cell;
+
+    fn route(cell: &Cell) -> u64 {
+        cell.route
+    }
+
+    fn get(cells: &Pool<Cell>, node: u32, step: Step) -> Option<u64> {
+        let (_, at) = seek(cells, node, step, NIL);
+        (at != NIL).then(|| cells[at].word)
+    }
+
+    fn put(cells: &mut Pool<Cell>, node: u32, step: Step, word: u64) -> Result<u32, Shortage> {
+        let (hook, at) = seek(cells, node, step, NIL);
+        if at != NIL {
+            cells[at].word = word;
+            return Ok(node);
+        }
+        let cell = cells.allocate(Cell { route: step.key, word, sides: [NIL; 2] })?;
+        Ok(hang(cells, node, hook, cell))
+    }
+
+    fn remove(cells: &mut Pool<Cell>, node: u32, step: Step) -> u32 {
+        let (hook, at) = seek(cells, node, step, NIL);
+        let [lower, higher] = cells[at].sides;
+        cells.free(at);
+        if lower == NIL || higher == NIL {
+            return hang(cells, node, hook, if lower == NIL { higher } else { lower });
+        }
+        let (mut successor_hook, mut successor) = (None, higher);
+        while cells[successor].sides[LOWER] != NIL {
+            (successor_hook, successor) = (Some((successor, LOWER)), cells[successor].sides[LOWER]);
+        }
+        let rest = cells[successor].sides[HIGHER];
+        cells[successor].sides = [lower, hang(cells, higher, successor_hook, rest)];
+        hang(cells, node, hook, successor)
+    }
+
+    fn for_each(
+        cells: &Pool<Cell>,
+        node: u32,
+        depth: usize,
+        digits: RangeInclusive<u8>,
+        mut visit: impl FnMut(u8, u64),
+    ) {
+        let (mut pending, mut len, mut at) = ([NIL; 256], 0, node);
+        while at != NIL || len > 0 {
+            if at == NIL {
+                len -= 1;
+                let cell = &cells[pending[len]];
+                if digit(cell.route, depth) > *digits.end() {
+                    return;
+                }
+                visit(digit(cell.route, depth), cell.word);
+                at = cell.sides[HIGHER];
+            } else if digit(cells[at].route, depth) < *digits.start() {
+                at = cells[at].sides[HIGHER];
+            } else {
+                pending[len] = at;
+                (len, at) = (len + 1, cells[at].sides[LOWER]);
+            }
+        }
+    }
+
+    fn relink(cells: &mut Pool<Cell>, node: u32, step: Step, from: u32, to: u32) -> bool {
+        let (hook, at) = seek(cells, node, step, from);
+        if at == from {
+            hang(cells, node, hook, to);
+        }
+        at == from
+    }
+}

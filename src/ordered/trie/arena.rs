@@ -1,0 +1,204 @@
+//! The memory of a trie: blocks of whole cache lines, sorted by size, with no holes among them.
+//!
+//! ```text
+//! | 1 | 1 | 1 |  gap  |  2  |  2  |  gap  |    4    |    4    |    4    |  gap  | ...
+//! ```
+//!
+//! Leaves tend to grow in step, so free lists would fill with sizes that nothing wants any more.
+//! Here a region's last block fills each hole, and the regions shift when a gap runs out. To shift
+//! a region is to move a few blocks from one of its ends to the other. See `space` for the moves.
+//!
+//! A block's first word is its *anchor*: a key that leads to it from the root, which is how a block
+//! that moves finds its parent. No branch reads the last digit, so that byte is 0 in a live block.
+#![allow(unsafe_code)]
+
+use std::ops::{Index, IndexMut, Range};
+use std::slice::{self, SliceIndex};
+
+use super::edge::Edge;
+use crate::memory::{Array, Budget, Shortage};
+use crate::simd::prefetch;
+
+/// The index of a block's first line.
+pub(super) type Block = usize;
+
+/// An index into [`CLASS_LINES`].
+pub(super) type Class = usize;
+
+pub(super) const LINE_WORDS: usize = 8;
+pub(super) const CLASSES: usize = 13;
+
+/// The sizes of blocks. The largest holds 256 values or edges.
+pub(super) const CLASS_LINES: [usize; CLASSES] = [1, 2, 4, 6, 8, 10, 12, 14, 16, 20, 24, 28, 33];
+
+/// Marks the anchor of a retired block, whose other bytes name the one retired before it.
+const RETIRED: u64 = 1;
+const NO_BLOCK: Block = 1 << Edge::BLOCK_BITS;
+
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+struct Line([u64; LINE_WORDS]);
+
+pub(super) struct Arena {
+    lines: Array<Line>,
+    /// The lines of each class's blocks.
+    pub(super) regions: [Range<Block>; CLASSES],
+    /// The number of lines in the regions.
+    pub(super) used: usize,
+    /// When `used` falls below this, it is time to close up the gaps.
+    pub(super) low_water: usize,
+    last_retired: Block,
+}
+
+impl Arena {
+    pub(super) fn new(budget: &Budget) -> Self {
+        let regions = [const { 0..0 }; CLASSES];
+        Self { lines: Array::new(budget), regions, used: 0, low_water: 0, last_retired: NO_BLOCK }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.lines.clear();
+        self.regions.fill(0..0);
+        (self.used, self.low_water, self.last_retired) = (0, 0, NO_BLOCK);
+    }
+
+    /// The number of lines, gaps included.
+    pub(super) fn len(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub(super) fn extend_to(&mut self, len: usize) -> Result<(), Shortage> {
+        if len > NO_BLOCK {
+            return Err(Shortage::References);
+        }
+        self.lines.resize(len.max(self.len()), Line([0; LINE_WORDS]))
+    }
+
+    pub(super) fn truncate(&mut self, len: usize) {
+        self.lines.truncate(len);
+        self.lines.trim();
+    }
+
+    /// The free lines after a class's region.
+    #[inline]
+    pub(super) fn gap(&self, class: Class) -> usize {
+        self.regions.get(class + 1).map_or(self.len(), |next| next.start) - self.regions[class].end
+    }
+
+    #[inline]
+    pub(super) fn class_of(&self, block: Block) -> Class {
+        self.regions[1..].iter().filter(|region| region.start <= block).count()
+    }
+
+    /// Takes a block from a gap that is known to have room.
+    #[inline]
+    pub(super) fn allocate(&mut self, class: Class, anchor: u64) -> Block {
+        assert!(self.gap(class) >= CLASS_LINES[class], "a block was not reserved");
+        let block = self.regions[class].end;
+        self.regions[class].end += CLASS_LINES[class];
+        self.used += CLASS_LINES[class];
+        self.line_mut(block)[0] = anchor & !0xFF;
+        block
+    }
+
+    /// Notes that nothing leads to a block any more. Nothing moves until the next sweep.
+    #[inline]
+    pub(super) fn retire(&mut self, block: Block) {
+        self.line_mut(block)[0] = (self.last_retired as u64) << 8 | RETIRED;
+        self.last_retired = block;
+    }
+
+    /// Frees retired blocks until it comes to one that leaves a hole. Then it returns the class,
+    /// the block that it cut from the region's end, and the hole, which that block must fill.
+    #[inline]
+    pub(super) fn next_hole(&mut self) -> Option<(Class, Block, Block)> {
+        while self.last_retired != NO_BLOCK {
+            let hole = self.last_retired;
+            self.last_retired = (self.anchor(hole) >> 8) as Block;
+            let class = self.class_of(hole);
+            while hole < self.regions[class].end {
+                self.regions[class].end -= CLASS_LINES[class];
+                self.used -= CLASS_LINES[class];
+                let last = self.regions[class].end;
+                if self.anchor(last) & RETIRED == 0 {
+                    return Some((class, last, hole));
+                }
+            }
+        }
+        None
+    }
+
+    #[inline]
+    pub(super) fn copy_block(&mut self, class: Class, from: Block, to: Block) {
+        self.lines.copy_within(from..from + CLASS_LINES[class], to);
+    }
+
+    #[inline(always)]
+    pub(super) fn anchor(&self, block: Block) -> u64 {
+        self.line(block)[0]
+    }
+
+    #[inline(always)]
+    pub(super) fn line(&self, block: Block) -> &[u64; LINE_WORDS] {
+        &self.lines[block].0
+    }
+
+    #[inline(always)]
+    pub(super) fn line_mut(&mut self, block: Block) -> &mut [u64; LINE_WORDS] {
+        &mut self.lines[block].0
+    }
+
+    /// Starts loading the lines that hold some words.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, words: Range<usize>) {
+        if let Some(lines) =
+            self.lines.get(words.start / LINE_WORDS..words.end.div_ceil(LINE_WORDS))
+        {
+            prefetch(lines);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn words(&self) -> &[u64] {
+        // SAFETY: a line is eight words with no padding.
+        unsafe { slice::from_raw_parts(self.lines.as_ptr().cast(), self.len() * LINE_WORDS) }
+    }
+
+    #[inline(always)]
+    pub(super) fn words_mut(&mut self) -> &mut [u64] {
+        // SAFETY: as in `words`, and the borrow is exclusive.
+        unsafe {
+            slice::from_raw_parts_mut(self.lines.as_mut_ptr().cast(), self.len() * LINE_WORDS)
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn bytes(&self) -> &[u8] {
+        // SAFETY: all bytes of a line are initialised.
+        unsafe { slice::from_raw_parts(self.lines.as_ptr().cast(), size_of_val(&*self.lines)) }
+    }
+
+    #[inline(always)]
+    pub(super) fn bytes_mut(&mut self) -> &mut [u8] {
+        let len = size_of_val(&*self.lines);
+        // SAFETY: as in `bytes`. Any bytes make a valid line, and the borrow is exclusive.
+        unsafe { slice::from_raw_parts_mut(self.lines.as_mut_ptr().cast(), len) }
+    }
+}
+
+/// An arena is indexed by words.
+impl<I: SliceIndex<[u64]>> Index<I> for Arena {
+    type Output = I::Output;
+
+    #[inline(always)]
+    fn index(&self, words: I) -> &I::Output {
+        &self.words()[words]
+    }
+}
+
+impl<I: SliceIndex<[u64]>> IndexMut<I> for Arena {
+    #[inline(always)]
+    fn index_mut(&mut self, words: I) -> &mut I::Output {
+        &mut self.words_mut()[words]
+    }
+}

@@ -1,0 +1,343 @@
+//! Leaves. The anchor holds the prefix that a leaf's keys share, and only the suffixes are stored.
+//! Values lie side by side in the keys' order, so a scan reads nothing else.
+//!
+//! ```text
+//! packed  anchor | sorted suffixes of 2 to 8 bytes | values    levels 1 to 7
+//! bitmap  anchor | 256 bits | ranks | values                   level 0; see `digits`
+//! ```
+//!
+//! A suffix is read as the little-endian word that *ends* with it, called its window. That puts it
+//! in the word's top bytes, so suffixes of any width compare without being masked.
+
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
+use super::arena::{Arena, Block, CLASS_LINES, CLASSES, Class, LINE_WORDS};
+use super::digits::{self, Digits};
+use super::edge::{Edge, Kind, parting_level};
+
+/// The most keys in any leaf.
+pub(super) const MAX_LEN: usize = 256;
+
+/// Packed leaves split when they outgrow this class. Larger ones scan faster and change slower.
+const LARGEST_PACKED: Class = 8;
+
+/// An edge's shape bits: the capacity, then the word at which the values start.
+const CAPACITY_SHIFT: u32 = Edge::LEN_BITS;
+const VALUES_SHIFT: u32 = 2 * Edge::LEN_BITS;
+
+/// The keys that a leaf can hold, by level and class.
+const CAPACITIES: [[u16; CLASSES]; 8] = {
+    let mut table = [[0; CLASSES]; 8];
+    let mut cell = 0;
+    while cell < 8 * CLASSES {
+        let (level, class) = (cell / CLASSES, cell % CLASSES);
+        let words = CLASS_LINES[class] * LINE_WORDS;
+        let room =
+            if level == 0 { words - digits::HEADER_WORDS } else { (words - 1) * 8 / (level + 9) };
+        table[level][class] = if room < MAX_LEN { room } else { MAX_LEN } as u16;
+        cell += 1;
+    }
+    table
+};
+
+/// The smallest class for this many keys that differ up to `level`, if one leaf may hold them.
+#[inline]
+pub(super) fn class_for(level: usize, len: usize) -> Option<Class> {
+    let class = CAPACITIES[level].iter().filter(|&&capacity| usize::from(capacity) < len).count();
+    (class <= LARGEST_PACKED || level == 0 && class < CLASSES).then_some(class)
+}
+
+/// The same for some sorted keys.
+pub(super) fn class_for_keys(keys: &[u64]) -> Option<Class> {
+    class_for(parting_level(keys[0], keys[keys.len() - 1]), keys.len())
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Leaf(pub(super) Edge);
+
+impl Leaf {
+    /// A leaf of sorted keys, in a new block of a class that is large enough.
+    pub(super) fn build(arena: &mut Arena, class: Class, keys: &[u64], values: &[u64]) -> Self {
+        let level = parting_level(keys[0], keys[keys.len() - 1]);
+        let leaf = Self::new(arena.allocate(class, keys[0]), class, level, keys.len());
+        if leaf.is_bitmap() {
+            let digits = keys.iter().fold(Digits::default(), |digits, &key| digits.with(key as u8));
+            digits.store(arena, leaf.0.block());
+        } else {
+            // Each word spills over what is written next.
+            let suffixes = &mut arena.bytes_mut()[leaf.suffix(0)..];
+            for (position, key) in keys.iter().enumerate() {
+                suffixes[position * leaf.width()..][..8].copy_from_slice(&key.to_le_bytes());
+            }
+        }
+        arena[leaf.values(0..keys.len())].copy_from_slice(values);
+        leaf
+    }
+
+    #[inline(always)]
+    fn new(block: Block, class: Class, level: usize, len: usize) -> Self {
+        let capacity = usize::from(CAPACITIES[level][class]);
+        let values = if level == 0 {
+            digits::HEADER_WORDS
+        } else {
+            1 + (capacity * (level + 1)).div_ceil(8)
+        };
+        let low_bits = values << VALUES_SHIFT | capacity << CAPACITY_SHIFT | len;
+        Self(Edge::new(block, Kind::Leaf, level, low_bits as u64))
+    }
+
+    #[inline(always)]
+    fn field(self, shift: u32) -> usize {
+        (self.0.0 >> shift) as usize % (1 << Edge::LEN_BITS)
+    }
+
+    #[inline(always)]
+    pub(super) fn len(self) -> usize {
+        self.field(0)
+    }
+
+    #[inline(always)]
+    pub(super) fn capacity(self) -> usize {
+        self.field(CAPACITY_SHIFT)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_bitmap(self) -> bool {
+        self.0.level() == 0
+    }
+
+    /// The bytes in a suffix.
+    #[inline(always)]
+    fn width(self) -> usize {
+        self.0.level() + 1
+    }
+
+    /// The index of a suffix's first byte.
+    #[inline(always)]
+    fn suffix(self, position: usize) -> usize {
+        8 * (self.0.start() + 1) + position * self.width()
+    }
+
+    /// The index of a value's word.
+    #[inline(always)]
+    pub(super) fn value(self, position: usize) -> usize {
+        self.0.start() + self.field(VALUES_SHIFT) + position
+    }
+
+    #[inline(always)]
+    pub(super) fn values(self, positions: Range<usize>) -> Range<usize> {
+        self.value(positions.start)..self.value(positions.end)
+    }
+
+    /// The bits of a window that are not its suffix's.
+    #[inline(always)]
+    fn slack_bits(self) -> usize {
+        64 - 8 * self.width()
+    }
+
+    #[inline(always)]
+    fn window(self, arena: &Arena, position: usize) -> u64 {
+        let end = self.suffix(position + 1);
+        u64::from_le_bytes(arena.bytes()[end - 8..end].try_into().expect("eight bytes"))
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_keys(self, arena: &Arena) {
+        arena.prefetch(self.0.start()..self.value(0));
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_values(self, arena: &Arena) {
+        arena.prefetch(self.values(0..self.len()));
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(self, arena: &Arena) {
+        arena.prefetch(self.0.start()..self.value(self.len()));
+    }
+
+    /// Whether `key` has the leaf's prefix.
+    #[inline(always)]
+    pub(super) fn admits(self, arena: &Arena, key: u64) -> bool {
+        key ^ arena.anchor(self.0.block()) <= self.0.suffix_mask()
+    }
+
+    /// How many keys are below one that the leaf admits, and whether it has that one.
+    #[inline(always)]
+    pub(super) fn search(self, arena: &Arena, key: u64) -> (usize, bool) {
+        if self.is_bitmap() {
+            return match self.len() {
+                MAX_LEN => (usize::from(key as u8), true),
+                _ => digits::rank(arena, self.0.block(), key as u8),
+            };
+        }
+        let least = key << self.slack_bits();
+        let greatest = least | ((1 << self.slack_bits()) - 1);
+        let (mut position, mut candidates) = (0, self.len());
+        while candidates > 1 {
+            let middle = position + candidates / 2;
+            position =
+                select_unpredictable(self.window(arena, middle) <= greatest, middle, position);
+            candidates -= candidates / 2;
+        }
+        let window = self.window(arena, position);
+        (position + usize::from(window < least), (least..=greatest).contains(&window))
+    }
+
+    /// The same for any key.
+    #[inline(always)]
+    pub(super) fn rank(self, arena: &Arena, key: u64) -> (usize, bool) {
+        match self.admits(arena, key) {
+            true => self.search(arena, key),
+            false => (if key < arena.anchor(self.0.block()) { 0 } else { self.len() }, false),
+        }
+    }
+
+    /// The positions of the keys in `low..=high`. `cuts` says which of the two limits may matter.
+    #[inline(always)]
+    pub(super) fn positions(
+        self,
+        arena: &Arena,
+        low: u64,
+        high: u64,
+        cuts: [bool; 2],
+    ) -> Range<usize> {
+        let mut positions = 0..self.len();
+        if cuts[0] {
+            positions.start = self.rank(arena, low).0;
+        }
+        if cuts[1] {
+            let (below, found) = self.rank(arena, high);
+            positions.end = below + usize::from(found);
+        }
+        positions
+    }
+
+    #[inline(always)]
+    fn prefix(self, arena: &Arena) -> u64 {
+        arena.anchor(self.0.block()) & !self.0.suffix_mask()
+    }
+
+    #[inline(always)]
+    pub(super) fn entry(self, arena: &Arena, position: usize) -> (u64, u64) {
+        let suffix = match self.is_bitmap() {
+            true => Digits::load(arena, self.0.block()).select(position).into(),
+            false => self.window(arena, position) >> self.slack_bits(),
+        };
+        (self.prefix(arena) | suffix, arena[self.value(position)])
+    }
+
+    /// Writes the keys at `positions` to the same positions of `keys`, and perhaps the others too.
+    #[inline(always)]
+    pub(super) fn decode(self, arena: &Arena, positions: Range<usize>, keys: &mut [u64]) {
+        let prefix = self.prefix(arena);
+        let wanted = keys[positions.clone()].iter_mut().zip(positions);
+        if self.len() == MAX_LEN {
+            wanted.for_each(|(key, position)| *key = prefix | position as u64);
+        } else if self.is_bitmap() {
+            let mut position = 0;
+            Digits::load(arena, self.0.block()).for_each(|digit| {
+                keys[position] = prefix | u64::from(digit);
+                position += 1;
+            });
+        } else {
+            for (key, position) in wanted {
+                *key = prefix | self.window(arena, position) >> self.slack_bits();
+            }
+        }
+    }
+
+    /// Adds an admitted key at its rank, where there is room. The caller counts it in the edge.
+    #[inline(always)]
+    pub(super) fn insert(self, arena: &mut Arena, position: usize, key: u64, value: u64) {
+        let before = self.window(arena, position) & ((1 << self.slack_bits()) - 1);
+        if position < self.len() {
+            self.move_tail(arena, position, position + 1);
+        }
+        arena[self.value(position)] = value;
+        if self.is_bitmap() {
+            digits::toggle(arena, self.0.block(), key as u8, 1);
+        } else {
+            let (window, end) = (before | key << self.slack_bits(), self.suffix(position + 1));
+            arena.bytes_mut()[end - 8..end].copy_from_slice(&window.to_le_bytes());
+        }
+    }
+
+    /// Removes the key at `position`. The caller counts it out of the edge.
+    #[inline(always)]
+    pub(super) fn remove(self, arena: &mut Arena, position: usize, key: u64) {
+        self.move_tail(arena, position + 1, position);
+        if self.is_bitmap() {
+            digits::toggle(arena, self.0.block(), key as u8, -1);
+        }
+    }
+
+    /// The same for several keys.
+    pub(super) fn remove_all(self, arena: &mut Arena, positions: Range<usize>) {
+        self.move_tail(arena, positions.end, positions.start);
+        if self.is_bitmap() {
+            Digits::load(arena, self.0.block()).without(positions).store(arena, self.0.block());
+        }
+    }
+
+    #[inline(always)]
+    fn move_tail(self, arena: &mut Arena, from: usize, to: usize) {
+        arena.words_mut().copy_within(self.values(from..self.len()), self.value(to));
+        if !self.is_bitmap() {
+            arena
+                .bytes_mut()
+                .copy_within(self.suffix(from)..self.suffix(self.len()), self.suffix(to));
+        }
+    }
+
+    /// Moves the leaf to a new block of another class, and retires its old one.
+    #[inline]
+    pub(super) fn resize(self, arena: &mut Arena, class: Class) -> Self {
+        let block = arena.allocate(class, arena.anchor(self.0.block()));
+        let new = Self::new(block, class, self.0.level(), self.len());
+        let header = (self.value(0) - self.0.start()).min(new.value(0) - new.0.start());
+        arena.words_mut().copy_within(self.0.start()..self.0.start() + header, new.0.start());
+        arena.words_mut().copy_within(self.values(0..self.len()), new.value(0));
+        arena.retire(self.0.block());
+        new
+    }
+}
+
+/// The contents of leaves that are being rebuilt.
+pub(super) struct Entries {
+    keys: [u64; Self::ROOM],
+    values: [u64; Self::ROOM],
+    len: usize,
+}
+
+impl Entries {
+    /// One more than the longest packed leaf.
+    const ROOM: usize = CAPACITIES[1][LARGEST_PACKED] as usize + 1;
+
+    pub(super) fn new() -> Self {
+        Self { keys: [0; Self::ROOM], values: [0; Self::ROOM], len: 0 }
+    }
+
+    pub(super) fn keys(&self) -> &[u64] {
+        &self.keys[..self.len]
+    }
+
+    pub(super) fn values(&self) -> &[u64] {
+        &self.values[..self.len]
+    }
+
+    pub(super) fn append(&mut self, arena: &Arena, leaf: Leaf) {
+        leaf.decode(arena, 0..leaf.len(), &mut self.keys[self.len..]);
+        self.values[self.len..][..leaf.len()].copy_from_slice(&arena[leaf.values(0..leaf.len())]);
+        self.len += leaf.len();
+    }
+
+    pub(super) fn insert(&mut self, position: usize, key: u64, value: u64) {
+        for (words, word) in [(&mut self.keys, key), (&mut self.values, value)] {
+            words.copy_within(position..self.len, position + 1);
+            words[position] = word;
+        }
+        self.len += 1;
+    }
+}

@@ -1,0 +1,141 @@
+//! `trie`: a compressed 256-way trie with counted subtrees, in one arena without holes.
+//!
+//! A key is eight digits of a byte each, from level 7 down to level 0. A branch divides the values
+//! of one digit among its children, so a child may take several. Hence a full leaf splits in two,
+//! as in a B-tree, and leaves stay large enough to scan quickly however sparse the keys are.
+//!
+//! ```text
+//!             branch at level 1, prefix 00 00 00 00 00 2A
+//!             digits  00..=03      04        05..=FF
+//!                        |          |           |
+//!                     packed      bitmap      packed      leaves
+//! ```
+//!
+//! Invariants:
+//! - A branch has two children or more, and no leaf is empty.
+//! - The keys under a branch agree above its level, and levels fall along every path. So a path
+//!   has at most seven branches, and levels at which all keys agree have none.
+//! - A leaf's prefix includes the prefixes of the branches above it. So a search reads one digit
+//!   of the key at each branch, and compares the rest only once, in the leaf.
+
+mod arena;
+mod branch;
+mod digits;
+mod edge;
+mod insert;
+mod leaf;
+mod remove;
+mod search;
+mod space;
+#[cfg(feature = "testing")]
+mod validate;
+mod walk;
+
+use crate::memory::try_box;
+use crate::ordered::Config;
+use crate::ordered::engine::{Engine, RunVisitor, Updater};
+use crate::simd::{Simd, with_best_simd};
+use crate::stats::Summary;
+use crate::{Flow, Order, Result, ValueType, Wanted};
+use arena::Arena;
+use edge::Edge;
+
+pub(super) fn create(config: &Config) -> Result<Box<dyn Engine>> {
+    let trie = Trie { root: Edge::EMPTY, arena: Arena::new(&config.budget) };
+    with_best_simd!(simd => Ok(try_box(Compiled { simd, trie })?))
+}
+
+struct Trie {
+    root: Edge,
+    arena: Arena,
+}
+
+impl Trie {
+    #[inline(always)]
+    fn is_empty(&self) -> bool {
+        self.root == Edge::EMPTY
+    }
+
+    fn clear(&mut self) {
+        self.root = Edge::EMPTY;
+        self.arena.clear();
+    }
+}
+
+/// A trie whose frequent operations are compiled for one instruction set.
+struct Compiled<S> {
+    simd: S,
+    trie: Trie,
+}
+
+macro_rules! compiled {
+    ($engine:ident . $($call:tt)+) => {
+        $engine.simd.run(
+            #[inline(always)]
+            move || $engine.trie.$($call)+,
+        )
+    };
+}
+
+impl<S: Simd> Engine for Compiled<S> {
+    fn len(&self) -> u64 {
+        self.trie.root.count()
+    }
+
+    fn get(&self, key: u64) -> Option<u64> {
+        compiled!(self.get(key))
+    }
+
+    fn insert(&mut self, key: u64, value: u64) -> Result<Option<u64>> {
+        Ok(compiled!(self.insert(key, value))?)
+    }
+
+    fn update(&mut self, key: u64, update: &mut Updater) -> Result<Option<u64>> {
+        compiled!(self.update(key, update))
+    }
+
+    fn remove(&mut self, key: u64) -> Option<u64> {
+        compiled!(self.remove(key))
+    }
+
+    fn remove_range(&mut self, low: u64, high: u64) -> u64 {
+        self.trie.remove_range(low, high)
+    }
+
+    fn clear(&mut self) {
+        self.trie.clear();
+    }
+
+    fn walk(&self, low: u64, high: u64, order: Order, visit: &mut RunVisitor) -> Flow {
+        compiled!(self.walk(low, high, order, visit))
+    }
+
+    fn first(&self, low: u64, high: u64, order: Order) -> Option<(u64, u64)> {
+        compiled!(self.first(low, high, order))
+    }
+
+    fn count(&self, low: u64, high: u64) -> u64 {
+        compiled!(self.count(low, high))
+    }
+
+    fn select(&self, rank: u64) -> Option<(u64, u64)> {
+        compiled!(self.select(rank))
+    }
+
+    fn summarize(&self, low: u64, high: u64, value_type: ValueType, wanted: Wanted) -> Summary {
+        compiled!(self.summarize(self.simd, low, high, value_type, wanted))
+    }
+
+    fn get_batch(&self, keys: &[u64], values: &mut [u64], found: &mut [u8]) {
+        compiled!(self.get_batch(keys, values, found));
+    }
+
+    fn prefetch(&self, keys: &[u64]) {
+        compiled!(self.prefetch_leaves(keys));
+    }
+
+    #[cfg(feature = "testing")]
+    fn validate(&self) {
+        self.trie.validate();
+    }
+}
