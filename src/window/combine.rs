@@ -1,0 +1,132 @@
+//! Folds a value into the one that its key has. Everything here runs with float traps masked.
+
+use super::Combine;
+use super::table::Table;
+use crate::error::error;
+use crate::ordered::Config;
+use crate::{Number, Result, ValueType, key};
+
+impl Combine {
+    /// The type of the stored values, given that of the added ones.
+    pub(super) fn stored_type(self, added: ValueType) -> ValueType {
+        match self {
+            Self::Count => ValueType::U64,
+            Self::Mean => ValueType::F64,
+            _ => added,
+        }
+    }
+
+    /// What is stored for a key's only value.
+    #[inline]
+    pub(super) fn first(self, value: u64, added: ValueType) -> u64 {
+        match (self, added.number(value)) {
+            (Self::Count, _) => u64::from(!added.is_missing(value)),
+            (Self::Mean, Number::U64(number)) => (number as f64).to_bits(),
+            (Self::Mean, Number::I64(number)) => (number as f64).to_bits(),
+            _ => value,
+        }
+    }
+
+    /// Combines two stored values. Two means need their weights, which [`Repeats`] has.
+    #[inline]
+    pub(super) fn fold(self, old: u64, new: u64, stored: ValueType) -> Result<u64> {
+        let order = |&value: &u64| stored.key_of(value);
+        Ok(match self {
+            Self::Replace => new,
+            Self::Sum | Self::Count => stored.add(old, new)?,
+            _ if stored.is_missing(new) => old,
+            _ if stored.is_missing(old) => new,
+            Self::Min => std::cmp::min_by_key(old, new, order),
+            Self::Max => std::cmp::max_by_key(new, old, order),
+            Self::Mean => unreachable!("means are folded by `Repeats`"),
+        })
+    }
+}
+
+/// The sum and count behind each of a slide's means that has more than one value. With them a mean
+/// is one division, where a running mean would gather rounding errors.
+pub(super) struct Repeats(Table);
+
+impl Repeats {
+    pub(super) fn new(config: &Config) -> Result<Self> {
+        Table::new(None, config).map(Self)
+    }
+
+    pub(super) fn prefetch(&self, keys: &[u64]) {
+        self.0.prefetch(keys);
+    }
+
+    /// Adds a value to a key's mean. Returns the new mean, and what [`undo`](Self::undo) needs.
+    #[inline]
+    pub(super) fn fold(&mut self, key: u64, mean: f64, value: f64) -> Result<(f64, Option<u64>)> {
+        let mut folded = mean;
+        let before = self.0.update(key, &mut |word| {
+            let Tally { sum, count } = match word {
+                Some(word) => Tally::decode(word, mean),
+                None if mean.is_nan() => Tally { sum: 0.0, count: 0 },
+                None => Tally { sum: mean, count: 1 },
+            };
+            let too_many = || error!(Limit, "a mean takes at most {} values", u32::MAX);
+            let tally =
+                Tally { sum: sum + value, count: count.checked_add(1).ok_or_else(too_many)? };
+            folded = tally.mean();
+            Ok(tally.encode())
+        })?;
+        Ok((folded, before))
+    }
+
+    #[cold]
+    pub(super) fn undo(&mut self, key: u64, before: Option<u64>) {
+        match before {
+            Some(word) => self.0.insert(key, word).expect("replacing a value needs no memory"),
+            None => self.0.remove(key),
+        };
+    }
+}
+
+/// A sum and a count. Beside their mean they fit one word: the count, and how many doubles lie
+/// between the sum and `mean * count`, which is under `count / 2 + 2`.
+#[derive(Clone, Copy)]
+struct Tally {
+    sum: f64,
+    count: u32,
+}
+
+impl Tally {
+    fn mean(self) -> f64 {
+        self.sum / f64::from(self.count)
+    }
+
+    fn encode(self) -> u64 {
+        let estimate = key::from_f64(self.mean() * f64::from(self.count));
+        key::from_f64(self.sum).wrapping_sub(estimate) << 32 | u64::from(self.count)
+    }
+
+    fn decode(word: u64, mean: f64) -> Self {
+        let estimate = key::from_f64(mean * f64::from(word as u32));
+        Self {
+            sum: key::to_f64(estimate.wrapping_add_signed(word as i64 >> 32)),
+            count: word as u32,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Tally;
+
+    #[test]
+    fn a_tally_comes_back_exactly() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let edges = [f64::MAX, f64::MIN, f64::INFINITY, f64::NAN, 0.0, 5e-324, -1e-315];
+        let sums = edges.into_iter().chain((0..10_000).map(|_| f64::from_bits(random.u64(..))));
+        for sum in sums {
+            for count in [1, 2, 3, 49, 1_000_003, u32::MAX] {
+                let tally = Tally { sum, count };
+                let back = Tally::decode(tally.encode(), tally.mean());
+                assert!(back.sum == sum || back.sum.is_nan() && sum.is_nan(), "{sum} of {count}");
+                assert_eq!(back.count, count);
+            }
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Frees expired slides and releases their values, at once or on a helper thread.
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+use std::panic::{self, AssertUnwindSafe};
+use std::ptr::NonNull;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::{process, ptr};
+
+use super::slide::{Release, Slide};
+use super::thread::Thread;
+use crate::Result;
+use crate::error::error;
+use crate::memory::{Budget, try_box};
+use crate::ordered::Destructor;
+
+/// With this many slides waiting the caller frees the next itself, so memory stays bounded
+/// however far the helper lags.
+const BACKLOG: usize = 8;
+
+pub(super) struct Disposal {
+    /// Declared first, so that it has stopped before the destructor that it borrows is dropped.
+    helper: Option<Helper>,
+    destructor: Option<Destructor>,
+}
+
+impl Disposal {
+    pub(super) fn new(background: bool, budget: &Budget) -> Result<Self> {
+        Ok(Self {
+            helper: background.then(|| Helper::start(budget)).transpose()?,
+            destructor: None,
+        })
+    }
+
+    pub(super) fn destructor(&self) -> Option<&Release> {
+        self.destructor.as_deref()
+    }
+
+    pub(super) fn set_destructor(&mut self, destructor: Destructor) {
+        self.wait();
+        self.destructor = Some(destructor);
+    }
+
+    pub(super) fn dispose(&self, slide: Box<Slide>) {
+        let job = Job { slide, destructor: self.destructor().map(NonNull::from) };
+        match self.mailbox() {
+            Some(mailbox) => mailbox.post(job).unwrap_or_else(Job::run),
+            None => job.run(),
+        }
+    }
+
+    /// Waits until the helper has freed all that it was given. Says whether there is a helper.
+    pub(super) fn wait(&self) -> bool {
+        let is_busy = |queue: &mut Queue| queue.unfinished > 0;
+        self.mailbox().map(|mailbox| drop(mailbox.wait_while(is_busy))).is_some()
+    }
+
+    fn mailbox(&self) -> Option<&Mailbox> {
+        self.helper.as_ref()?.mailbox()
+    }
+}
+
+struct Job {
+    slide: Box<Slide>,
+    destructor: Option<NonNull<Release>>,
+}
+
+// SAFETY: the pointer stands for a shared reference to a closure that is `Sync`.
+unsafe impl Send for Job {}
+
+impl Job {
+    fn run(self) {
+        // SAFETY: `Disposal` waits for every job before it replaces or drops its destructor.
+        self.slide.free(self.destructor.map(|destructor| unsafe { destructor.as_ref() }));
+    }
+}
+
+#[derive(Default)]
+struct Queue {
+    jobs: [Option<Job>; BACKLOG],
+    /// The jobs that wait, and the one being run.
+    unfinished: usize,
+    is_closed: bool,
+}
+
+#[derive(Default)]
+struct Mailbox {
+    queue: Mutex<Queue>,
+    changed: Condvar,
+}
+
+impl Mailbox {
+    fn lock(&self) -> MutexGuard<'_, Queue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn wait_while(&self, condition: impl FnMut(&mut Queue) -> bool) -> MutexGuard<'_, Queue> {
+        self.changed.wait_while(self.lock(), condition).unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn change<R>(&self, change: impl FnOnce(&mut Queue) -> R) -> R {
+        let result = change(&mut self.lock());
+        self.changed.notify_all();
+        result
+    }
+
+    /// Hands the job back if the queue is full.
+    fn post(&self, job: Job) -> Result<(), Job> {
+        self.change(|queue| {
+            let Some(place) = queue.jobs.iter_mut().find(|place| place.is_none()) else {
+                return Err(job);
+            };
+            *place = Some(job);
+            queue.unfinished += 1;
+            Ok(())
+        })
+    }
+
+    /// The next job, or none once the queue is closed and empty.
+    fn take(&self) -> Option<Job> {
+        let mut queue = self.wait_while(|queue| queue.unfinished == 0 && !queue.is_closed);
+        queue.jobs.iter_mut().find_map(Option::take)
+    }
+}
+
+extern "C" fn serve(mailbox: *mut c_void) -> *mut c_void {
+    // SAFETY: `Helper` frees the mailbox only after joining this thread.
+    let mailbox = unsafe { &*mailbox.cast::<Mailbox>() };
+    while let Some(job) = mailbox.take() {
+        // A destructor's panic has no caller to go to here, and must not end the process.
+        let _ = panic::catch_unwind(AssertUnwindSafe(|| job.run()));
+        mailbox.change(|queue| queue.unfinished -= 1);
+    }
+    ptr::null_mut()
+}
+
+struct Helper {
+    mailbox: NonNull<Mailbox>,
+    thread: Option<Thread>,
+    process: u32,
+}
+
+// SAFETY: the helper owns the mailbox, which is `Sync`, and any thread may join another.
+unsafe impl Send for Helper {}
+// SAFETY: as above.
+unsafe impl Sync for Helper {}
+
+impl Helper {
+    fn start(budget: &Budget) -> Result<Self> {
+        budget.charge(size_of::<Mailbox>())?;
+        let mailbox = NonNull::from(Box::leak(try_box(Mailbox::default())?));
+        // SAFETY: `serve` takes a mailbox, and this one lasts until the thread is joined.
+        let thread = unsafe { Thread::spawn(serve, mailbox.as_ptr().cast()) };
+        let helper = Self { mailbox, thread, process: process::id() };
+        match helper.thread {
+            Some(_) => Ok(helper),
+            None => {
+                Err(error!(NoMemory, "the system would not start a thread for background expiry"))
+            }
+        }
+    }
+
+    /// None in the child of a `fork`, where the thread is gone and may have left the lock held.
+    fn mailbox(&self) -> Option<&Mailbox> {
+        // SAFETY: the mailbox lasts as long as `self`.
+        (process::id() == self.process).then_some(unsafe { self.mailbox.as_ref() })
+    }
+}
+
+impl Drop for Helper {
+    fn drop(&mut self) {
+        let Some(mailbox) = self.mailbox() else { return };
+        mailbox.change(|queue| queue.is_closed = true);
+        if let Some(thread) = self.thread.take() {
+            thread.join();
+        }
+        // SAFETY: the mailbox came from a box, and its only other user has ended.
+        drop(unsafe { Box::from_raw(self.mailbox.as_ptr()) });
+    }
+}

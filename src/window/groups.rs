@@ -1,0 +1,157 @@
+//! A slide's statistics for each group of keys. Everything here runs with float traps masked.
+//!
+//! A changed value is taken out of its group again, which must leave no trace. So a group holds
+//! only what it knows exactly, and says when it does not: its keys are then searched.
+
+use super::table::Table;
+use crate::compound::low_bits;
+use crate::memory::Array;
+use crate::ordered::Config;
+use crate::stats::Summary;
+use crate::{Flow, Order, Result, ValueType, Wanted};
+
+pub(super) struct Groups {
+    /// From each group's least possible key to its position.
+    directory: Table,
+    groups: Array<Group>,
+    /// The bits in which the keys of a group differ.
+    mask: u64,
+    /// The entry of the directory that was used last.
+    recent: Option<(u64, usize)>,
+    value_type: ValueType,
+}
+
+impl Groups {
+    pub(super) fn new(group_bits: u32, config: &Config) -> Result<Self> {
+        Ok(Self {
+            directory: Table::new(None, config)?,
+            groups: Array::new(&config.budget),
+            mask: low_bits(group_bits),
+            recent: None,
+            value_type: config.value_type,
+        })
+    }
+
+    /// The position of a key's group, which is made if need be.
+    #[inline]
+    pub(super) fn locate(&mut self, key: u64) -> Result<usize> {
+        let start = key & !self.mask;
+        let position = match self.recent {
+            Some((recent, position)) if recent == start => position,
+            _ => {
+                self.directory.get(start).map_or_else(|| self.open(start), |at| Ok(at as usize))?
+            }
+        };
+        self.recent = Some((start, position));
+        Ok(position)
+    }
+
+    fn open(&mut self, start: u64) -> Result<usize> {
+        let position = self.groups.len();
+        self.groups.reserve(1)?;
+        self.directory.insert(start, position as u64)?;
+        self.groups.push(Group::EMPTY)?;
+        Ok(position)
+    }
+
+    /// Records that a key of the group at `position` went from `old` to `new`.
+    #[inline]
+    pub(super) fn change(&mut self, position: usize, old: Option<u64>, new: u64) {
+        self.groups[position].change(old, new, self.value_type);
+    }
+
+    /// Summarises `low..=high`, with `search` for the parts that no group answers for.
+    pub(super) fn summarize(
+        &self,
+        (low, high): (u64, u64),
+        wanted: Wanted,
+        search: impl Fn(u64, u64) -> Summary,
+    ) -> Summary {
+        let mut total = Summary::EMPTY;
+        let _ = self.directory.walk(low & !self.mask, high, Order::Ascending, &mut |starts, at| {
+            for (&start, &position) in starts.iter().zip(at) {
+                let end = start | self.mask;
+                let known = (low <= start && end <= high)
+                    .then(|| self.groups[position as usize].summary(self.value_type, wanted));
+                let part = known.flatten().unwrap_or_else(|| search(low.max(start), high.min(end)));
+                total.merge(&part, self.value_type);
+            }
+            Flow::Continue(())
+        });
+        total
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Group {
+    /// For doubles, the exact sum is that of the summary plus `residue`.
+    summary: Summary,
+    residue: f64,
+    /// Cleared when the sum meets an infinity or outgrows two doubles.
+    sum_is_exact: bool,
+    /// Cleared when the value at an extreme moves inwards, and set when one reaches it again.
+    min_is_held: bool,
+    max_is_held: bool,
+}
+
+impl Group {
+    const EMPTY: Self = Self {
+        summary: Summary::EMPTY,
+        residue: 0.0,
+        sum_is_exact: true,
+        min_is_held: true,
+        max_is_held: true,
+    };
+
+    #[inline]
+    fn change(&mut self, old: Option<u64>, new: u64, value_type: ValueType) {
+        if let Some(old) = old.filter(|&old| !value_type.is_missing(old)) {
+            let old = Summary::of(old, value_type);
+            self.summary.count -= 1;
+            self.min_is_held &= old.min_key != self.summary.min_key;
+            self.max_is_held &= old.max_key != self.summary.max_key;
+            match value_type {
+                ValueType::F64 => self.add_exactly(-old.float_sum()),
+                _ => self.summary.set_integer_sum(self.summary.integer_sum() - old.integer_sum()),
+            }
+        }
+        if !value_type.is_missing(new) {
+            let new = Summary::of(new, value_type);
+            self.summary.count += 1;
+            self.min_is_held |= new.min_key <= self.summary.min_key;
+            self.max_is_held |= new.max_key >= self.summary.max_key;
+            self.summary.min_key = self.summary.min_key.min(new.min_key);
+            self.summary.max_key = self.summary.max_key.max(new.max_key);
+            match value_type {
+                ValueType::F64 => self.add_exactly(new.float_sum()),
+                _ => self.summary.set_integer_sum(self.summary.integer_sum() + new.integer_sum()),
+            }
+        }
+    }
+
+    #[inline]
+    fn add_exactly(&mut self, value: f64) {
+        let (sum, error) = two_sum(self.summary.float_sum(), value);
+        let (residue, lost) = two_sum(self.residue, error);
+        self.summary.set_float_sum(sum);
+        self.residue = residue;
+        self.sum_is_exact &= lost == 0.0;
+    }
+
+    fn summary(&self, value_type: ValueType, wanted: Wanted) -> Option<Summary> {
+        let mut summary = self.summary;
+        if value_type == ValueType::F64 {
+            summary.set_float_sum(summary.float_sum() + self.residue);
+        }
+        let has_extremes = self.min_is_held && self.max_is_held;
+        (self.sum_is_exact && (has_extremes || wanted == Wanted::Totals)).then_some(summary)
+    }
+}
+
+/// The rounded sum and its exact error (Knuth's TwoSum). The error is NaN if the sum is not finite.
+#[inline]
+fn two_sum(a: f64, b: f64) -> (f64, f64) {
+    let sum = a + b;
+    let b_taken = sum - a;
+    (sum, (a - (sum - b_taken)) + (b - b_taken))
+}

@@ -1,0 +1,235 @@
+//! The window's front: creation, adding, and the passing of time.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use super::disposal::Disposal;
+use super::slide::Store;
+use super::timeline::Timeline;
+use super::{Combine, Expiry, Options};
+use crate::error::{ensure, same_length};
+use crate::memory::Budget;
+use crate::ordered::Destructor;
+use crate::ordered::engine::BATCH;
+use crate::{BatchError, Result, ValueType, float_traps};
+
+/// What became of an added value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Added {
+    /// It is in its slide.
+    Stored,
+    /// Its slide has expired. It was counted and not stored, and is still the caller's.
+    Late,
+}
+
+/// An ordered index over a sliding window of time. See the [module](super) for the terms.
+pub struct Window {
+    pub(super) store: Store,
+    pub(super) timeline: Timeline,
+    disposal: Disposal,
+    slide: i64,
+    slides: i64,
+    /// The number of the latest slide, once the window has been told a time.
+    newest: Option<i64>,
+    late: u64,
+}
+
+impl Window {
+    /// An empty window. `length` is a multiple of `slide`, and both are in the caller's unit.
+    pub fn new(length: i64, slide: i64, options: &Options) -> Result<Self> {
+        ensure!(slide > 0, Argument, "the slide must be positive, not {slide}");
+        ensure!(
+            length > 0 && length % slide == 0,
+            Argument,
+            "the length must be a positive multiple of the slide, {slide}, not {length}"
+        );
+        let slides = length / slide;
+        let budget = Budget::new(options.max_bytes, size_of::<Self>())?;
+        Ok(Self {
+            store: Store::new(slides as u64, options, budget.clone())?,
+            timeline: Timeline::new(&budget),
+            disposal: Disposal::new(options.expiry == Expiry::Background, &budget)?,
+            slide,
+            slides,
+            newest: None,
+            late: 0,
+        })
+    }
+
+    /// From now on, each stored value is given to `destructor`, once: on replacement, expiry and
+    /// drop. With background expiry two threads may call it at the same time.
+    ///
+    /// Only values that are not computed with can have one, so this needs [`Combine::Replace`].
+    pub fn set_destructor(&mut self, destructor: Destructor) -> Result<()> {
+        let replaces = self.store.combine == Combine::Replace;
+        ensure!(
+            replaces,
+            Unsupported,
+            "values with a destructor can only be replaced, not combined"
+        );
+        self.disposal.set_destructor(destructor);
+        Ok(())
+    }
+
+    /// The memory that the window holds, with what its helper thread has yet to free.
+    pub fn bytes(&self) -> usize {
+        self.store.config.budget.used()
+    }
+
+    /// The type of the stored values, which walks and statistics give. It is that of the added
+    /// ones, except with [`Combine::Count`] and [`Combine::Mean`].
+    pub fn value_type(&self) -> ValueType {
+        self.store.config.value_type
+    }
+
+    /// How many values have come too late.
+    pub fn late(&self) -> u64 {
+        self.late
+    }
+
+    /// The times that the live slides cover, once the window has been told a time.
+    pub fn span(&self) -> Option<RangeInclusive<i64>> {
+        let newest = self.newest?;
+        let end = (i128::from(newest) + 1) * i128::from(self.slide) - 1;
+        Some(self.start_of(self.oldest(newest))..=end.try_into().unwrap_or(i64::MAX))
+    }
+
+    /// Moves the window forward to `time`, and expires what that leaves behind. An earlier time
+    /// changes nothing. The cost does not depend on how far it moves.
+    pub fn advance(&mut self, time: i64) {
+        self.advance_to(self.number_of(time));
+    }
+
+    /// Adds a value to the slide of `time`, and then [advances](Self::advance) to that time.
+    ///
+    /// A failure does not advance. So a window at its cap needs a call of `advance` to make room.
+    pub fn add(&mut self, time: i64, key: u64, value: u64) -> Result<Added> {
+        float_traps::masked(|| self.add_masked(time, key, value))
+    }
+
+    /// Adds each value with its time and key, in order and faster than one by one. `on_late` is
+    /// given the position of each that is late, which counts as applied.
+    pub fn add_batch(
+        &mut self,
+        times: &[i64],
+        keys: &[u64],
+        values: &[u64],
+        mut on_late: impl FnMut(usize),
+    ) -> Result<(), BatchError> {
+        same_length([times.len(), keys.len(), values.len()])?;
+        float_traps::masked(|| {
+            for (applied, ((&time, &key), &value)) in times.iter().zip(keys).zip(values).enumerate()
+            {
+                if applied.is_multiple_of(BATCH) {
+                    let number = self.number_of(time);
+                    if let Some(slide) = self.timeline.get_mut(number) {
+                        slide
+                            .prefetch(&self.store, &keys[applied..keys.len().min(applied + BATCH)]);
+                    }
+                }
+                match self.add_masked(time, key, value) {
+                    Ok(Added::Stored) => {}
+                    Ok(Added::Late) => on_late(applied),
+                    Err(error) => return Err(BatchError { applied, error }),
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Removes every entry, and forgets the time and the count of late values.
+    pub fn clear(&mut self) {
+        self.expire_through(i64::MAX);
+        (self.newest, self.late) = (None, 0);
+    }
+
+    /// Panics if the window's structure is broken.
+    #[cfg(feature = "testing")]
+    pub fn validate(&self) {
+        let slides = || self.timeline.between(i64::MIN, i64::MAX);
+        let newest = self.newest.unwrap_or(i64::MIN);
+        assert!(slides().all(|(number, _)| (self.oldest(newest)..=newest).contains(&number)));
+        assert!(slides().is_sorted_by(|a, b| a.0 < b.0));
+        self.store.validate(slides().map(|(_, slide)| slide));
+    }
+
+    #[inline]
+    pub(super) fn number_of(&self, time: i64) -> i64 {
+        time.div_euclid(self.slide)
+    }
+
+    /// The first time of a slide. That of the very first slide may be cut short.
+    pub(super) fn start_of(&self, number: i64) -> i64 {
+        number.saturating_mul(self.slide)
+    }
+
+    #[inline]
+    fn oldest(&self, newest: i64) -> i64 {
+        newest.saturating_sub(self.slides - 1)
+    }
+
+    #[inline]
+    fn add_masked(&mut self, time: i64, key: u64, value: u64) -> Result<Added> {
+        self.store.check_key(key)?;
+        let number = self.number_of(time);
+        if self.newest.is_some_and(|newest| number < self.oldest(newest)) {
+            self.late += 1;
+            return Ok(Added::Late);
+        }
+        let mut may_retry = true;
+        while let Err(error) = self.store_in(number, key, value) {
+            // Memory that the helper is about to free must not make the difference.
+            if !(std::mem::take(&mut may_retry) && self.disposal.wait()) {
+                return Err(error);
+            }
+        }
+        Ok(Added::Stored)
+    }
+
+    #[inline]
+    fn store_in(&mut self, number: i64, key: u64, value: u64) -> Result<()> {
+        let Some(slide) = self.timeline.get_mut(number) else {
+            return self.open(number, key, value);
+        };
+        let old = slide.add(&mut self.store, key, value)?;
+        if let (Some(destructor), Some(old)) = (self.disposal.destructor(), old) {
+            destructor(old);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn open(&mut self, number: i64, key: u64, value: u64) -> Result<()> {
+        self.timeline.insert(number, || self.store.open(key, value))?;
+        self.advance_to(number);
+        Ok(())
+    }
+
+    fn advance_to(&mut self, number: i64) {
+        self.newest = self.newest.max(Some(number));
+        if let Some(last) = number.checked_sub(self.slides) {
+            self.expire_through(last);
+        }
+    }
+
+    fn expire_through(&mut self, last: i64) {
+        while let Some(slide) = self.timeline.pop_through(last) {
+            self.store.evict(&slide, self.disposal.destructor());
+            self.disposal.dispose(slide);
+        }
+    }
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        if self.disposal.destructor().is_some() {
+            self.clear();
+        }
+    }
+}
+
+impl fmt::Debug for Window {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Window").field("span", &self.span()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,222 @@
+//! One slide's entries, in an index of its own or in its part of a shared one.
+//!
+//! ```text
+//! bulk, background   slide -> [ key ]          an index for each slide
+//! incremental        slide -> [ tag | key ]    one index, in `Store`
+//! ```
+//!
+//! A tag is not the slide's number but a count of the slides made so far, so a jump in time means
+//! nothing to it. In a window of `n`, fewer than `2n` others are made while a slide lives: `n - 1`
+//! older ones, `n - 1` newer ones and the one that ends it. Tags therefore count modulo `2n` or more.
+
+use super::combine::Repeats;
+use super::groups::Groups;
+use super::table::Table;
+use super::{Combine, Expiry, Options};
+use crate::error::ensure;
+use crate::memory::{Budget, try_box};
+use crate::ordered::engine::BATCH;
+use crate::ordered::{Config, engine_names};
+use crate::stats::Summary;
+use crate::{Flow, Order, Result, ValueType, Wanted};
+
+/// What a window's slides have in common.
+pub(super) struct Store {
+    engine: Option<&'static str>,
+    /// Its value type is that of the stored values.
+    pub(super) config: Config,
+    added_type: ValueType,
+    pub(super) combine: Combine,
+    group_bits: u32,
+    shared: Option<Table>,
+    max_key: u64,
+    next_tag: u64,
+}
+
+impl Store {
+    pub(super) fn new(slides: u64, options: &Options, budget: Budget) -> Result<Self> {
+        let Options { value_type: added_type, combine, group_bits, .. } = *options;
+        ensure!(group_bits <= u64::BITS, Argument, "group_bits is {group_bits}, over 64");
+        let config =
+            Config { budget, value_type: combine.stored_type(added_type), summaries: false };
+        // Made for every strategy, so that a bad engine is refused now.
+        let table = Table::new(options.engine, &config)?;
+        let shared = (options.expiry == Expiry::Incremental).then_some(table);
+        let tag_bits = if shared.is_some() { slides.next_power_of_two().ilog2() + 1 } else { 0 };
+        Ok(Self {
+            engine: engine_names().find(|&name| Some(name) == options.engine),
+            config,
+            added_type,
+            combine,
+            group_bits,
+            shared,
+            max_key: u64::MAX.unbounded_shr(tag_bits),
+            next_tag: 0,
+        })
+    }
+
+    #[inline]
+    pub(super) fn check_key(&self, key: u64) -> Result<()> {
+        ensure!(
+            key <= self.max_key,
+            Argument,
+            "the key {key} is wider than the {} bits that incremental expiry leaves in this window",
+            self.max_key.count_ones()
+        );
+        Ok(())
+    }
+
+    /// Makes a slide with one entry.
+    pub(super) fn open(&mut self, key: u64, value: u64) -> Result<Box<Slide>> {
+        let Self { config, group_bits, .. } = &*self;
+        let own = self.shared.is_none().then(|| Table::new(self.engine, config)).transpose()?;
+        let repeats = (self.combine == Combine::Mean).then(|| Repeats::new(config)).transpose()?;
+        let groups = (*group_bits > 0).then(|| Groups::new(*group_bits, config)).transpose()?;
+        config.budget.charge(size_of::<Slide>())?;
+        let budget = config.budget.clone();
+        let mut slide = try_box(Slide { own, tag: self.next_tag, repeats, groups, budget })?;
+        slide.add(self, key, value)?;
+        self.next_tag = self.next_tag.wrapping_add(self.max_key).wrapping_add(1);
+        Ok(slide)
+    }
+
+    /// Takes a slide's entries out of the shared index, if there is one, and releases their values.
+    pub(super) fn evict(&mut self, slide: &Slide, destructor: Option<&Release>) {
+        if let Some(shared) = &mut self.shared {
+            let (low, high) = (slide.tag, slide.tag | self.max_key);
+            release(shared, low, high, destructor);
+            shared.remove_range(low, high);
+        }
+    }
+
+    #[cfg(feature = "testing")]
+    pub(super) fn validate<'a>(&self, slides: impl Iterator<Item = &'a Slide>) {
+        let mut tagged = 0;
+        for slide in slides {
+            let count = slide.count(self, (0, u64::MAX));
+            assert!(count > 0, "a slide is empty");
+            slide.own.iter().for_each(|own| own.validate());
+            tagged += count;
+        }
+        if let Some(shared) = &self.shared {
+            shared.validate();
+            assert_eq!(shared.len(), tagged, "the slides do not divide up the shared index");
+        }
+    }
+}
+
+/// A borrowed [`Destructor`](crate::ordered::Destructor).
+pub(super) type Release = dyn Fn(u64) + Send + Sync;
+
+fn release(table: &Table, low: u64, high: u64, destructor: Option<&Release>) {
+    if let Some(destructor) = destructor {
+        let _ = table.walk(low, high, Order::Ascending, &mut |_, values| {
+            values.iter().for_each(|&value| destructor(value));
+            Flow::Continue(())
+        });
+    }
+}
+
+pub(super) struct Slide {
+    own: Option<Table>,
+    /// In the top bits. 0 in a slide with its own index.
+    tag: u64,
+    repeats: Option<Repeats>,
+    groups: Option<Groups>,
+    budget: Budget,
+}
+
+impl Slide {
+    /// Returns the value that the key had. Float traps must be masked.
+    #[inline]
+    pub(super) fn add(&mut self, store: &mut Store, key: u64, value: u64) -> Result<Option<u64>> {
+        let (combine, stored_type) = (store.combine, store.config.value_type);
+        let group = self.groups.as_mut().map(|groups| groups.locate(key)).transpose()?;
+        let table = self.own.as_mut().or(store.shared.as_mut()).expect("one index or the other");
+        let value = combine.first(value, store.added_type);
+        let (mut new, mut undo) = (value, None);
+
+        let outcome = match combine {
+            Combine::Replace => table.insert(self.tag | key, value),
+            _ => table.update(self.tag | key, &mut |old| {
+                new = match (old, &mut self.repeats) {
+                    (None, _) => value,
+                    (Some(old), Some(repeats)) if !stored_type.is_missing(value) => {
+                        let (mean, before) =
+                            repeats.fold(key, f64::from_bits(old), f64::from_bits(value))?;
+                        undo = Some(before);
+                        mean.to_bits()
+                    }
+                    (Some(old), _) => combine.fold(old, value, stored_type)?,
+                };
+                Ok(new)
+            }),
+        };
+        let old = outcome.inspect_err(|_| {
+            if let (Some(repeats), Some(before)) = (&mut self.repeats, undo) {
+                repeats.undo(key, before);
+            }
+        })?;
+        if let (Some(groups), Some(group)) = (&mut self.groups, group) {
+            groups.change(group, old, new);
+        }
+        Ok(old)
+    }
+
+    /// Brings into the cache what adding up to [`BATCH`] keys will touch.
+    pub(super) fn prefetch(&self, store: &Store, keys: &[u64]) {
+        let mut tagged = [0; BATCH];
+        tagged.iter_mut().zip(keys).for_each(|(tagged, key)| *tagged = self.tag | key);
+        self.table(store).prefetch(&tagged[..keys.len()]);
+        self.repeats.iter().for_each(|repeats| repeats.prefetch(keys));
+    }
+
+    pub(super) fn count(&self, store: &Store, keys: (u64, u64)) -> u64 {
+        self.tagged(store, keys).map_or(0, |(low, high)| self.table(store).count(low, high))
+    }
+
+    /// Float traps must be masked.
+    pub(super) fn summarize(&self, store: &Store, keys: (u64, u64), wanted: Wanted) -> Summary {
+        let search = |low, high| {
+            self.tagged(store, (low, high)).map_or(Summary::EMPTY, |(low, high)| {
+                self.table(store).summarize(low, high, store.config.value_type, wanted)
+            })
+        };
+        match &self.groups {
+            Some(groups) => groups.summarize(keys, wanted, search),
+            None => search(keys.0, keys.1),
+        }
+    }
+
+    pub(super) fn walk(
+        &self,
+        store: &Store,
+        keys: (u64, u64),
+        mut visit: impl FnMut(u64, u64) -> Flow,
+    ) -> Flow {
+        let Some((low, high)) = self.tagged(store, keys) else { return Flow::Continue(()) };
+        self.table(store).walk(low, high, Order::Ascending, &mut |keys, values| {
+            keys.iter().zip(values).try_for_each(|(&key, &value)| visit(key ^ self.tag, value))
+        })
+    }
+
+    /// Frees the slide, and releases the values in its own index.
+    pub(super) fn free(self, destructor: Option<&Release>) {
+        self.own.iter().for_each(|own| release(own, 0, u64::MAX, destructor));
+    }
+
+    fn table<'a>(&'a self, store: &'a Store) -> &'a Table {
+        self.own.as_ref().or(store.shared.as_ref()).expect("one index or the other")
+    }
+
+    /// A range of the caller's keys as one of the index's, unless it can hold none.
+    fn tagged(&self, store: &Store, (low, high): (u64, u64)) -> Option<(u64, u64)> {
+        (low <= store.max_key).then(|| (self.tag | low, self.tag | high.min(store.max_key)))
+    }
+}
+
+impl Drop for Slide {
+    fn drop(&mut self) {
+        self.budget.refund(size_of::<Self>());
+    }
+}

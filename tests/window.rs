@@ -1,0 +1,230 @@
+//! The window's promises about time, arithmetic, memory and ownership.
+
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use streamdex::testing::with_allocations;
+use streamdex::window::{Added, Combine, Expiry, Options, Window};
+use streamdex::{ErrorKind, Flow, Number, ValueType, Wanted};
+
+const EXPIRIES: [Expiry; 3] = [Expiry::Bulk, Expiry::Incremental, Expiry::Background];
+
+fn configurations() -> impl Iterator<Item = Options<'static>> {
+    EXPIRIES
+        .into_iter()
+        .flat_map(|expiry| [0, 8].map(|bits| Options::new().expiry(expiry).group_bits(bits)))
+}
+
+fn entries(window: &Window) -> Vec<(i64, u64, u64)> {
+    let mut entries = Vec::new();
+    let _ = window.walk(.., .., |time, key, value| {
+        entries.push((time, key, value));
+        Flow::Continue(())
+    });
+    entries
+}
+
+/// A window of `length` over one value at each time from 0.
+fn after(options: Options, length: i64, values: &[f64]) -> Window {
+    let mut window = Window::new(length, 1, &options.value_type(ValueType::F64)).unwrap();
+    for (time, value) in (0..).zip(values) {
+        window.add(time, 0, value.to_bits()).unwrap();
+    }
+    window
+}
+
+#[test]
+fn sums_do_not_drift() {
+    for options in configurations() {
+        let window = after(options, 2, &[2.06, 0.888889, 0.0, 0.0]);
+        assert_eq!(window.stats(.., .., Wanted::All).sum().unwrap().to_bits(), 0);
+    }
+}
+
+#[test]
+fn expired_nans_and_infinities_leave_no_trace() {
+    for options in configurations() {
+        for odd in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 1e300] {
+            let values = [1.0, 2.0, 3.0, odd, 1.0, 2.0, 3.0, 4.0];
+            let mean = |len| after(options, 3, &values[..len]).stats(.., .., Wanted::All).mean();
+            assert_eq!([mean(7), mean(8)], [Some(2.0), Some(3.0)]);
+        }
+    }
+}
+
+#[test]
+fn replaced_values_leave_no_trace_in_their_group() {
+    for odd in [0.888889, 1e17, 1e300, 1e-300, f64::INFINITY, f64::NAN] {
+        let mut window = after(Options::new().group_bits(8), 1, &[2.06]);
+        for (key, value) in [(1, odd), (2, 1e-9), (1, 0.0), (0, 0.0), (2, 0.1)] {
+            window.add(0, key, f64::to_bits(value)).unwrap();
+        }
+        assert_eq!(window.stats(.., .., Wanted::Totals).sum(), Ok(Number::F64(0.1)));
+        assert_eq!(window.stats(.., .., Wanted::All).max(), Some(Number::F64(0.1)));
+    }
+}
+
+#[test]
+fn a_mean_is_one_division() {
+    let mut window = Window::new(1, 1, &Options::new().combine(Combine::Mean)).unwrap();
+    let (mut random, mut sum) = (fastrand::Rng::with_seed(9), 0);
+    for count in 1..2000 {
+        let value = random.u64(..101);
+        sum += value;
+        window.add(0, 0, value).unwrap();
+        assert_eq!(entries(&window), [(0, 0, (sum as f64 / f64::from(count)).to_bits())]);
+    }
+}
+
+#[test]
+fn a_sum_that_does_not_fit_changes_nothing() {
+    for options in configurations() {
+        let mut window = Window::new(2, 1, &options.combine(Combine::Sum)).unwrap();
+        let failure = window.add_batch(&[0; 3], &[1, 1, 2], &[u64::MAX, 1, 1], drop).unwrap_err();
+        assert_eq!((failure.applied, failure.error.kind()), (1, ErrorKind::Limit));
+        assert_eq!(window.stats(.., .., Wanted::All).sum(), Ok(Number::U64(u64::MAX)));
+    }
+}
+
+#[test]
+fn every_time_is_usable() {
+    for options in configurations() {
+        let mut window = Window::new(14, 7, &options).unwrap();
+        assert_eq!(window.span(), None);
+        window.add(i64::MIN, 1, 1).unwrap();
+        assert_eq!(entries(&window), [(i64::MIN, 1, 1)]);
+        assert_eq!(window.span(), Some(i64::MIN..=i64::MIN));
+        window.add(-1, 2, 2).unwrap();
+        assert_eq!(window.span(), Some(-14..=-1));
+        assert_eq!(
+            [-14, -15].map(|time| window.add(time, 3, 3)),
+            [Ok(Added::Stored), Ok(Added::Late)]
+        );
+        assert_eq!(entries(&window), [(-14, 3, 3), (-7, 2, 2)]);
+        window.add(i64::MAX, 4, 4).unwrap();
+        assert_eq!(window.add(i64::MIN, 5, 5), Ok(Added::Late));
+        assert_eq!((entries(&window), window.late()), (vec![(i64::MAX, 4, 4)], 2));
+        assert_eq!(window.span(), Some(i64::MAX - 7..=i64::MAX));
+        window.clear();
+        assert_eq!((window.count(.., ..), window.late(), window.span()), (0, 0, None));
+    }
+}
+
+#[test]
+fn empty_slides_cost_nothing() {
+    for options in configurations() {
+        let mut window = Window::new(i64::MAX, 1, &options).unwrap();
+        for time in [i64::MIN, -5, 1 << 62, 7] {
+            window.add(time, 0, 1).unwrap();
+        }
+        assert_eq!(entries(&window), [(-5, 0, 1), (7, 0, 1), (1 << 62, 0, 1)]);
+    }
+}
+
+#[test]
+fn slides_made_in_the_worst_order_keep_apart() {
+    for slides in 1..=9 {
+        let mut window =
+            Window::new(slides, 1, &Options::new().expiry(Expiry::Incremental)).unwrap();
+        for jump in 1..40 {
+            let newest = jump << 32;
+            for time in (newest - slides + 1..=newest).rev().chain(newest + 1..=newest + slides) {
+                window.add(time, 0, time as u64).unwrap();
+                window.validate();
+                assert!(entries(&window).iter().all(|&(time, _, value)| value == time as u64));
+            }
+        }
+    }
+}
+
+#[test]
+fn only_incremental_expiry_narrows_the_key() {
+    for expiry in EXPIRIES {
+        let mut window = Window::new(6, 1, &Options::new().expiry(expiry)).unwrap();
+        window.add(0, (1 << 60) - 1, 1).unwrap();
+        match window.add(1, 1 << 60, 2) {
+            Ok(_) => assert_ne!(expiry, Expiry::Incremental),
+            Err(error) => {
+                assert_eq!((expiry, error.kind()), (Expiry::Incremental, ErrorKind::Argument));
+                assert!(error.to_string().contains("wider than the 60 bits"));
+                assert_eq!((window.count(.., 1 << 60..), window.span()), (0, Some(-5..=0)));
+            }
+        }
+    }
+}
+
+#[test]
+fn memory_stays_flat_and_goes_back() {
+    let run = |window: &mut Window, times: std::ops::Range<i64>| {
+        let peaks = times.map(|time| {
+            (0..50).for_each(|key| _ = window.add(time, time as u64 * 9 + key / 2, key).unwrap());
+            window.bytes()
+        });
+        peaks.max().unwrap()
+    };
+    for options in configurations() {
+        let mut window = Window::new(20, 1, &options.combine(Combine::Mean)).unwrap();
+        let empty = window.bytes();
+        let early = run(&mut window, 0..200);
+        // The margin is for a helper thread's backlog.
+        assert!(run(&mut window, 200..10_000) < early * 7 / 4);
+        window.advance(1_000_000_000);
+        // An addition waits for the helper thread before it gives up.
+        assert!(with_allocations(0, || window.add(1_000_000_000, 0, 0)).0.is_err());
+        assert!(window.bytes() < empty + early / 50);
+    }
+}
+
+#[test]
+fn a_full_window_works_again_once_it_advances() {
+    for options in configurations() {
+        let mut window = Window::new(1, 1, &options.max_bytes(100_000)).unwrap();
+        let mut fill = |time| {
+            window.advance(time);
+            let (stored, error) =
+                (0..).find_map(|key| Some((key, window.add(time, key, 0).err()?))).unwrap();
+            assert_eq!((error.kind(), window.count(.., ..)), (ErrorKind::Limit, stored));
+            assert!(window.bytes() <= 100_000);
+            stored
+        };
+        assert!((0..20).all(|time| fill(time) > 4000));
+    }
+}
+
+#[test]
+fn each_stored_value_is_released_once() {
+    for expiry in EXPIRIES {
+        let released = Arc::new(Mutex::new(Vec::new()));
+        let (log, caller) = (released.clone(), thread::current().id());
+        let mut window = Window::new(3, 1, &Options::new().expiry(expiry)).unwrap();
+        let release =
+            move |value| log.lock().unwrap().push((value, thread::current().id() != caller));
+        window.set_destructor(Box::new(release)).unwrap();
+
+        let (mut random, mut stored) = (fastrand::Rng::with_seed(4), Vec::new());
+        for value in 0..5000 {
+            let (time, key) = (value as i64 / 50 - random.i64(0..5), random.u64(..40));
+            let outcome = with_allocations(random.usize(..8), || window.add(time, key, value)).0;
+            stored.extend((outcome == Ok(Added::Stored)).then_some(value));
+        }
+        drop(window);
+
+        let mut released = released.lock().unwrap();
+        released.sort();
+        assert!(released.iter().map(|release| release.0).eq(stored));
+        assert_eq!(released.iter().any(|release| release.1), expiry == Expiry::Background);
+    }
+}
+
+#[test]
+fn creation_survives_each_allocation_failing() {
+    for options in configurations() {
+        for allowed in 0.. {
+            match with_allocations(allowed, || Window::new(4, 2, &options)) {
+                (Ok(_), false) => break,
+                (Ok(_), true) => panic!("a failed allocation went unnoticed"),
+                (Err(error), _) => assert_eq!(error.kind(), ErrorKind::NoMemory),
+            }
+        }
+    }
+}
