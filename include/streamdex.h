@@ -60,6 +60,12 @@
 #define SDX_MAX_KEY_LENGTH 65535
 
 /**
+ * The layout of a compound key: unsigned fields in one uint64_t key that sorts as the fields do.
+ * It never changes, so any number of threads may use it. Each call is O(fields).
+ */
+typedef struct sdx_compound sdx_compound;
+
+/**
  * An ordered index: uint64_t keys to 64-bit values. The default engine holds up to 2^32 - 1 keys.
  */
 typedef struct sdx_ordered sdx_ordered;
@@ -79,6 +85,19 @@ typedef struct sdx_predicates sdx_predicates;
  * extensions. The costs leave out comparing and copying a key.
  */
 typedef struct sdx_strings sdx_strings;
+
+/**
+ * An ordered index over a sliding window of time, which expires by itself.
+ *
+ * Time is an int64_t in the caller's unit, cut into slides that start at the multiples of the
+ * slide's length. The live slides are that of the latest time seen, and those before it up to the
+ * window's length. A key has one value in each slide that it was added to: an entry.
+ *
+ * A query covers the keys low to high in the whole of every live slide that the times first to
+ * last touch, so INT64_MIN to INT64_MAX is the window. A slide is named by its first time. In the
+ * costs, s is the number of those slides that have entries.
+ */
+typedef struct sdx_window sdx_window;
 
 /**
  * The result of a call: 0 is success, above 0 an ordinary outcome, below 0 an error.
@@ -214,6 +233,71 @@ typedef uint32_t sdx_bounds;
  * Receives one key and its value. No NUL follows the key.
  */
 typedef int32_t (*sdx_string_fn)(void *context, const void *key, size_t key_length, uint64_t value);
+
+/**
+ * What becomes of a key that is added again within one slide: SDX_COMBINE_REPLACE to
+ * SDX_COMBINE_MEAN. Except in replacing, a NaN is left out.
+ */
+typedef int32_t sdx_combine;
+
+/**
+ * How a window gets rid of old slides: SDX_EXPIRY_BULK to SDX_EXPIRY_BACKGROUND. All give the
+ * same answers.
+ */
+typedef int32_t sdx_expiry;
+
+/**
+ * The options of sdx_window_create.
+ */
+typedef struct sdx_window_options {
+  size_t struct_size;
+  /**
+   * The most memory that the window may hold. The default is no cap.
+   */
+  size_t max_bytes;
+  /**
+   * The type of the values that are added. The default is SDX_U64.
+   */
+  sdx_type value_type;
+  /**
+   * The default is SDX_COMBINE_REPLACE.
+   */
+  sdx_combine combine;
+  /**
+   * The default is SDX_EXPIRY_BULK.
+   */
+  sdx_expiry expiry;
+  /**
+   * Keeps statistics for each group of keys that differ only in this many low bits, up to 64,
+   * so that those of whole groups need no range search. For a compound key, give the widths
+   * of the fields after the prefix, added up. The default keeps none.
+   */
+  uint32_t group_bits;
+  /**
+   * Called once for each stored value: on replacement, expiry, clearing and freeing. A value
+   * that was late, or whose addition failed, is still the caller's. Any combination but
+   * SDX_COMBINE_REPLACE is then SDX_ERR_UNSUPPORTED. With SDX_EXPIRY_BACKGROUND it also runs on
+   * the helper thread, at any time until sdx_window_free returns, and must not use the window.
+   */
+  sdx_destructor_fn destructor;
+  void *destructor_context;
+} sdx_window_options;
+
+/**
+ * Receives one entry of a window: the first time of its slide, its key and its value.
+ */
+typedef int32_t (*sdx_window_entry_fn)(void *context, int64_t time, uint64_t key, uint64_t value);
+
+/**
+ * An entry's place in a walk of a window.
+ */
+typedef struct sdx_window_position {
+  /**
+   * The first time of its slide.
+   */
+  int64_t time;
+  uint64_t key;
+} sdx_window_position;
 
 /**
  * The options of sdx_predicates_create.
@@ -420,6 +504,53 @@ typedef int32_t (*sdx_ids_fn)(void *context, const uint64_t *ids, size_t count);
  * Bounds: the range goes on through every key that starts with high. Not with SDX_HIGH_EXCLUDED.
  */
 #define SDX_HIGH_PREFIX 4
+
+/**
+ * Combination: the value that was added last.
+ */
+#define SDX_COMBINE_REPLACE 0
+
+/**
+ * Combination: the sum. An integer that does not fit is SDX_ERR_LIMIT.
+ */
+#define SDX_COMBINE_SUM 1
+
+/**
+ * Combination: the least value.
+ */
+#define SDX_COMBINE_MIN 2
+
+/**
+ * Combination: the greatest value.
+ */
+#define SDX_COMBINE_MAX 3
+
+/**
+ * Combination: the number of values. Walks and statistics give it as SDX_U64.
+ */
+#define SDX_COMBINE_COUNT 4
+
+/**
+ * Combination: the mean of up to 2^32 - 1 values. Walks and statistics give it as SDX_F64.
+ */
+#define SDX_COMBINE_MEAN 5
+
+/**
+ * Expiry: an index for each slide, dropped whole.
+ */
+#define SDX_EXPIRY_BULK 0
+
+/**
+ * Expiry: one index, from which a slide is deleted as a range. The slide takes the key's top
+ * 1 + ceil(log2(length / slide)) bits, and adding a key that uses those is SDX_ERR_ARGUMENT.
+ */
+#define SDX_EXPIRY_INCREMENTAL 1
+
+/**
+ * Expiry: as bulk, but freed on a helper thread, which blocks all signals and is joined by
+ * sdx_window_free. In the child of a fork the window works on without it.
+ */
+#define SDX_EXPIRY_BACKGROUND 2
 
 #ifdef __cplusplus
 extern "C" {
@@ -771,6 +902,134 @@ sdx_status sdx_strings_get_batch(const struct sdx_strings *index, const void *ke
  * SDX_OK either way.
  */
 sdx_status sdx_strings_delete_batch(struct sdx_strings *index, const void *keys, const size_t *lengths, size_t count, uint64_t *deleted);
+
+/**
+ * Makes a layout of count fields from their widths in bits, most significant first. The widths
+ * are positive and add up to 64 at most, and the last field takes the key's lowest bits. Errors
+ * name a field by its position from 0 and by its name, of up to 31 bytes. names may be NULL.
+ */
+sdx_status sdx_compound_create(const char *const *names, const uint32_t *widths, size_t count, struct sdx_compound **out);
+
+/**
+ * Frees a layout. NULL is allowed.
+ */
+sdx_status sdx_compound_free(struct sdx_compound *layout);
+
+/**
+ * Sets *key to the key with these fields. count is the layout's number of fields. One that does
+ * not fit its width is SDX_ERR_ARGUMENT, and the cause names it.
+ */
+sdx_status sdx_compound_pack(const struct sdx_compound *layout, const uint64_t *fields, size_t count, uint64_t *key);
+
+/**
+ * Writes the fields of a key. count is the layout's number of fields. A key wider than the layout
+ * is SDX_ERR_ARGUMENT.
+ */
+sdx_status sdx_compound_unpack(const struct sdx_compound *layout, uint64_t key, uint64_t *fields, size_t count);
+
+/**
+ * Sets *low and *high to the range of the keys whose first count fields are prefix. A field that
+ * does not fit its width is SDX_ERR_ARGUMENT, and the cause names it.
+ */
+sdx_status sdx_compound_range(const struct sdx_compound *layout, const uint64_t *prefix, size_t count, uint64_t *low, uint64_t *high);
+
+/**
+ * Makes an empty window on an ordered engine, which sdx_ordered_engine_name lists. slide is
+ * positive, and length is a positive multiple of it.
+ */
+sdx_status sdx_window_create(const char *engine, int64_t length, int64_t slide, const struct sdx_window_options *options, struct sdx_window **out);
+
+/**
+ * Frees a window, and joins its helper thread if it has one. NULL is allowed. Without a
+ * destructor, no key is visited.
+ */
+sdx_status sdx_window_free(struct sdx_window *window);
+
+/**
+ * Sets *length to the number of entries. O(s log n).
+ */
+sdx_status sdx_window_length(const struct sdx_window *window, uint64_t *length);
+
+/**
+ * Sets *bytes to the memory that the window holds, which is what max_bytes caps. That includes
+ * what a helper thread has yet to free. O(1).
+ */
+sdx_status sdx_window_bytes(const struct sdx_window *window, size_t *bytes);
+
+/**
+ * Sets *late to the number of values that have come too late. O(1).
+ */
+sdx_status sdx_window_late(const struct sdx_window *window, uint64_t *late);
+
+/**
+ * Sets *first and *last to the times that the live slides cover, or gives SDX_NOT_FOUND if the
+ * window has seen no time. Either output may be NULL. O(1).
+ */
+sdx_status sdx_window_span(const struct sdx_window *window, int64_t *first, int64_t *last);
+
+/**
+ * Adds a value to the slide of time, combined with any that the key has there, and then advances
+ * to that time. If the slide has expired, the value is counted and not stored: SDX_LATE. A failure
+ * does not advance, so a window at its max_bytes needs sdx_window_advance to make room. O(log n).
+ */
+sdx_status sdx_window_add(struct sdx_window *window, int64_t time, uint64_t key, uint64_t value);
+
+/**
+ * Adds count values with their times and keys, in order, as sdx_window_add does but faster, and
+ * gives SDX_LATE if any was late. Sets *applied to how many were stored or late: after an error,
+ * those before it. Sets late[i] to 1 for each that was late, and to 0 for the rest of the count.
+ * Either output may be NULL.
+ */
+sdx_status sdx_window_add_batch(struct sdx_window *window, const int64_t *times, const uint64_t *keys, const uint64_t *values, size_t count, uint8_t *late, size_t *applied);
+
+/**
+ * Moves the window forward to time, and expires what that leaves behind. An earlier time changes
+ * nothing. Needs no memory. The cost is that of freeing the expired slides, however far it moves.
+ */
+sdx_status sdx_window_advance(struct sdx_window *window, int64_t time);
+
+/**
+ * Expires every slide, and forgets the time and the count of late values.
+ */
+sdx_status sdx_window_clear(struct sdx_window *window);
+
+/**
+ * Sets *count to the number of entries in a range of times and keys. O(s log n).
+ */
+sdx_status sdx_window_count(const struct sdx_window *window, int64_t first, int64_t last, uint64_t low, uint64_t high, uint64_t *count);
+
+/**
+ * Computes statistics of the entries in a range of times and keys, all slides together. A wanted
+ * integer sum that does not fit is SDX_ERR_LIMIT. O(s log n + k).
+ *
+ * With group_bits, a whole group counts as one entry in that cost. It is still searched for
+ * SDX_MIN and SDX_MAX once a repeated key has moved either inwards, and for everything once a sum
+ * of doubles has met an infinity or needed over about 100 bits.
+ */
+sdx_status sdx_window_stats(const struct sdx_window *window, int64_t first, int64_t last, uint64_t low, uint64_t high, sdx_wanted wanted, struct sdx_stats *stats);
+
+/**
+ * As sdx_window_stats, slide by slide. Reads the first time and the statistics of each slide that
+ * has values in the range, oldest first, into times and stats, which each hold capacity items, and
+ * sets *count to the number written. If slides remain, gives SDX_MORE and sets *next, which may be
+ * NULL, to the next page's first. A slide whose sum does not fit ends the page before it, and is
+ * SDX_ERR_LIMIT at the start of one.
+ */
+sdx_status sdx_window_read_stats(const struct sdx_window *window, int64_t first, int64_t last, uint64_t low, uint64_t high, sdx_wanted wanted, int64_t *times, struct sdx_stats *stats, size_t capacity, size_t *count, int64_t *next);
+
+/**
+ * Calls visit for each entry in a range of times and keys. Slides come oldest first, and keys
+ * ascend within each. O(s log n + k).
+ */
+sdx_status sdx_window_range_map(const struct sdx_window *window, int64_t first, int64_t last, uint64_t low, uint64_t high, sdx_window_entry_fn visit, void *context);
+
+/**
+ * Reads one page of what sdx_window_range_map visits into times, keys and values, which each hold
+ * capacity items, and sets *count to the number written. The page starts at *from, or at the start
+ * if that is NULL. If entries remain, gives SDX_MORE and sets *next, which may be NULL or the same
+ * as from, to the first of them. The window may be changed between pages. O(s log n + k).
+ */
+sdx_status sdx_window_read(const struct sdx_window *window, int64_t first, int64_t last, uint64_t low, uint64_t high, const struct sdx_window_position *from, int64_t *times, uint64_t *keys, uint64_t *values, size_t capacity, size_t *count, struct sdx_window_position *next);
 
 /**
  * Sets *name to the name of a predicate engine, counting from 0, or gives SDX_NOT_FOUND after the
