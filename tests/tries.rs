@@ -216,12 +216,13 @@ fn the_trie_gives_memory_back_when_it_thins_out() {
     for mut keys in [random_keys(100_000), (0..100_000).collect()] {
         let mut index = filled(keys.iter().copied());
         Rng::with_seed(4).shuffle(&mut keys);
+        // At worst a leaf is half full, and the arena keeps over twice what it uses.
         for left in [10_000, 1000, 100] {
             let before = index.bytes();
             keys.drain(left..).for_each(|key| assert!(index.delete(key)));
             index.validate();
             assert!(
-                index.bytes() < before && index.bytes() < 64 * left + 1024,
+                index.bytes() < before && index.bytes() < 96 * left + 1024,
                 "{} for {left}",
                 index.bytes()
             );

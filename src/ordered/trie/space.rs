@@ -71,8 +71,8 @@ impl Trie {
         }
         // A node can shrink only by moving, so some room stays even when the plan is tight.
         let used = self.arena.used;
-        self.arena.truncate(plan.len + (used / 2).min(CLASS_LINES.iter().sum()));
-        self.arena.low_water = used - (used / 64).clamp((used / 2).min(64), 8 * MAX_GAP);
+        self.arena.truncate(plan.len + (used / 4).min(CLASS_LINES.iter().sum()));
+        self.arena.low_water = used - (used / 64).clamp((used / 4).min(64), 8 * MAX_GAP);
     }
 
     fn shift(&mut self, class: Class, start: Block) {
