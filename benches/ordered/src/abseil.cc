@@ -1,0 +1,44 @@
+// Abseil's btree_map for the benchmarks. The loops are here, so that its calls are inlined.
+
+#include <absl/container/btree_map.h>
+
+#include <cstddef>
+#include <cstdint>
+
+using Map = absl::btree_map<uint64_t, uint64_t>;
+
+extern "C" {
+
+Map *abseil_new() { return new Map; }
+
+void abseil_free(Map *map) { delete map; }
+
+size_t abseil_len(const Map *map) { return map->size(); }
+
+void abseil_insert(Map *map, const uint64_t *keys, const uint64_t *values, size_t count) {
+    for (size_t i = 0; i < count; i++) map->insert_or_assign(keys[i], values[i]);
+}
+
+uint64_t abseil_get(const Map *map, const uint64_t *keys, size_t count) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        auto entry = map->find(keys[i]);
+        if (entry != map->end()) sum += entry->second;
+    }
+    return sum;
+}
+
+uint64_t abseil_delete(Map *map, const uint64_t *keys, size_t count) {
+    uint64_t deleted = 0;
+    for (size_t i = 0; i < count; i++) deleted += map->erase(keys[i]);
+    return deleted;
+}
+
+uint64_t abseil_sum(const Map *map, uint64_t low, uint64_t high) {
+    uint64_t sum = 0;
+    for (auto at = map->lower_bound(low), end = map->upper_bound(high); at != end; ++at) {
+        sum += at->second;
+    }
+    return sum;
+}
+}
