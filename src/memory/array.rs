@@ -38,6 +38,12 @@ impl<T> Array<T> {
         if needed <= self.region.bytes() { Ok(()) } else { self.region.grow(needed) }
     }
 
+    /// As [`reserve`](Self::reserve), with no headroom: for an array whose final length is known.
+    pub(crate) fn reserve_exact(&mut self, additional: usize) -> Result<(), Shortage> {
+        let needed = self.len.saturating_add(additional).saturating_mul(size_of::<T>());
+        if needed <= self.region.bytes() { Ok(()) } else { self.region.resize(needed) }
+    }
+
     #[inline]
     pub(crate) fn push(&mut self, item: T) -> Result<(), Shortage> {
         self.reserve(1)?;

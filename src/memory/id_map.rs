@@ -48,6 +48,12 @@ impl<V> IdMap<V> {
         }
     }
 
+    #[inline]
+    pub(crate) fn get_mut(&mut self, id: u64) -> Option<&mut V> {
+        let position = *self.link_to(id)?;
+        Some(&mut self.entries[position as usize].value)
+    }
+
     /// After this, one insertion cannot fail.
     #[inline]
     pub(crate) fn reserve(&mut self) -> Result<(), Shortage> {

@@ -68,7 +68,7 @@ impl<T> Region<T> {
     /// Keeps the contents up to the smaller of the two sizes. Resizing to 0 always succeeds.
     pub(super) fn resize(&mut self, bytes: usize) -> Result<(), Shortage> {
         let (old, new) = match is_mapped(bytes) {
-            true => (self.bytes, bytes.next_multiple_of(PAGE)),
+            true => (self.bytes, bytes.checked_next_multiple_of(PAGE).ok_or(Shortage::System)?),
             false => (self.bytes, bytes),
         };
         let growth = new.saturating_sub(old);

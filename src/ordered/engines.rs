@@ -1,15 +1,11 @@
 //! The table of built-in ordered engines, which the tests and benchmarks also read.
 
-#[cfg(feature = "published")]
-#[path = "published/mod.rs"]
-mod published;
-#[path = "trie/mod.rs"]
-mod trie;
-
 use std::ffi::CStr;
 
-use super::btree;
 use super::engine::Constructor;
+#[cfg(feature = "published")]
+use super::published;
+use super::{btree, trie};
 
 pub(super) struct BuiltIn {
     pub(super) name: &'static CStr,

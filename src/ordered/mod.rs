@@ -18,8 +18,11 @@ pub(crate) mod engine;
 mod engines;
 mod index;
 mod options;
+#[cfg(feature = "published")]
+mod published;
 mod ranges;
 pub(crate) mod registry;
+mod trie;
 
 pub use index::{Destructor, OrderedIndex};
 pub(crate) use options::Config;
