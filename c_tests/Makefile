@@ -1,7 +1,8 @@
 # The C suite: every test_*.c (see check.h) and test_*.sh (see check.sh) in this folder.
 #
 #   make                               build the library, and run them all
-#   make ONLY='ordered keys'           run test_ordered and test_keys
+#   make ONLY='ordered hosts'          run test_ordered and test_hosts
+#   make SKIP=out_of_memory            run all but test_out_of_memory
 #   make LIBRARY=path/libstreamdex.so  test a library that is already built
 #   make RUNNER='valgrind -q'          run each program under a tool
 #
@@ -20,7 +21,8 @@ COMPILE = $(CC) $(STRICT) $(CFLAGS) -I$(ROOT)/include
 LINK = $(LDFLAGS) $(OUT)/libstreamdex.so.0 -Wl,-rpath,$(OUT) -pthread -ldl -lm
 HEADERS := $(ROOT)/include/streamdex.h $(wildcard *.h)
 
-SOURCES := $(sort $(wildcard $(foreach name,$(or $(ONLY),*),test_$(name).c test_$(name).sh)))
+named = $(wildcard $(foreach name,$(1),test_$(name).c test_$(name).sh))
+SOURCES := $(sort $(filter-out $(call named,$(SKIP)),$(call named,$(or $(ONLY),*))))
 PROGRAMS := $(patsubst %.c,$(OUT)/%,$(filter %.c,$(SOURCES)))
 SCRIPTS := $(abspath $(filter %.sh,$(SOURCES)))
 FIXTURES :=
@@ -31,10 +33,11 @@ include $(wildcard *.mk)
 
 test: $(PROGRAMS) $(FIXTURES) shared-object
 	@cd $(OUT) && ROOT='$(ROOT)' CC='$(CC)' CXX='$(CXX)' COMPILE='$(COMPILE)' LINK='$(LINK)' \
-	    RUNNER='$(RUNNER)' sh $(CURDIR)/run.sh $(PROGRAMS) $(SCRIPTS)
+	    RUNNER='$(RUNNER)' ONLY='$(ONLY)' SKIP='$(SKIP)' \
+	    sh $(CURDIR)/run.sh $(PROGRAMS) $(SCRIPTS)
 
 $(OUT)/test_%: test_%.c $(HEADERS) | shared-object
-	$(COMPILE) -o $@ $< $(LINK)
+	@$(COMPILE) -o $@ $< $(LINK)
 
 shared-object:
 ifeq ($(LIBRARY),$(BUILT_LIBRARY))
