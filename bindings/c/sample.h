@@ -1,0 +1,76 @@
+/* What the samples share: errors, a clock, growing arrays, and reading lines of text. */
+#ifndef SAMPLE_H
+#define SAMPLE_H
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include <streamdex.h>
+
+typedef struct {
+    const char *path;
+    size_t line;
+} place;
+
+#define die(...) (fprintf(stderr, __VA_ARGS__), fputc('\n', stderr), exit(EXIT_FAILURE))
+#define die_at(at, ...) (fprintf(stderr, "%s:%zu: ", (at).path, (at).line), die(__VA_ARGS__))
+
+/* Statuses above 0 are ordinary outcomes, and are passed on. */
+static inline sdx_status must(sdx_status status) {
+    if (status < 0) die("%s: %s", sdx_status_message(status), sdx_last_error());
+    return status;
+}
+
+static inline double seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec + now.tv_nsec / 1e9;
+}
+
+/* Appends to a struct of `items` and `count` that began as zeros. */
+#define PUSH(list, item)                                                          \
+    ((list).items = with_room((list).items, (list).count, sizeof *(list).items), \
+     (list).items[(list).count++] = (item))
+
+static inline void *with_room(void *items, size_t count, size_t item_size) {
+    int is_full = (count & (count - 1)) == 0; /* the capacity is a power of two */
+    if (is_full && !(items = realloc(items, (count ? 2 * count : 1) * item_size)))
+        die("out of memory");
+    return items;
+}
+
+typedef struct {
+    place at;
+    FILE *file;
+    char *buffer;
+    size_t capacity;
+} lines;
+
+static inline lines open_lines(const char *path) {
+    lines input = {{path, 0}, fopen(path, "r"), NULL, 0};
+    if (!input.file) die("%s: %s", path, strerror(errno));
+    return input;
+}
+
+/* The next line, or NULL after the last, when the file is closed. */
+static inline char *next_line(lines *input) {
+    static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+    ssize_t length = getline(&input->buffer, &input->capacity, input->file);
+    if (length < 0) {
+        if (!feof(input->file)) die("%s: %s", input->at.path, strerror(errno));
+        fclose(input->file);
+        free(input->buffer);
+        return NULL;
+    }
+    char *line = input->buffer;
+    input->at.line++;
+    if (strlen(line) != (size_t)length) die_at(input->at, "a NUL byte; save the file as UTF-8 text");
+    if (strcspn(line, "\r") + 2 < (size_t)length)
+        die_at(input->at, "a carriage return inside the line; end lines with LF or CRLF");
+    return strncmp(line, BYTE_ORDER_MARK, 3) == 0 ? line + 3 : line;
+}
+
+#endif
