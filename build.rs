@@ -8,6 +8,7 @@ const PREAMBLE: &str = "src/ffi/preamble.h";
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=src/ffi");
+    println!("cargo::rerun-if-changed=src/ordered/plugin/abi.rs");
     println!("cargo::rerun-if-changed=cbindgen.toml");
 
     let mut config = cbindgen::Config::from_file("cbindgen.toml")?;
@@ -15,6 +16,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     cbindgen::Builder::new()
         .with_config(config)
         .with_src("src/ffi/mod.rs")
+        .with_src("src/ordered/plugin/abi.rs")
         .generate()?
         .write_to_file(PathBuf::from(env::var("OUT_DIR")?).join("streamdex.h"));
 

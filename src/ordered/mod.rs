@@ -18,6 +18,7 @@ pub(crate) mod engine;
 mod engines;
 mod index;
 mod options;
+pub mod plugin;
 #[cfg(feature = "published")]
 mod published;
 mod ranges;

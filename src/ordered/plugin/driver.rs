@@ -1,0 +1,146 @@
+//! Makes a plug-in an [`Engine`]: counts its keys and charges its memory to the handle.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::chunk::Chunk;
+use super::foreign::{Instance, Plugin};
+use crate::error::ensure;
+use crate::memory::{Budget, Shortage, try_box};
+use crate::ordered::Config;
+use crate::ordered::engine::{Engine, RunVisitor};
+use crate::{Flow, Order, Result};
+
+/// What a key counts as, for a plug-in that does not report its memory.
+const ASSUMED_BYTES_PER_KEY: usize = 16;
+
+pub(super) struct Driver {
+    plugin: &'static Plugin,
+    /// Absent after a `clear` that found no memory for a new one, until the next insertion.
+    instance: Option<Instance>,
+    len: u64,
+    budget: Budget,
+    charged: usize,
+    /// A read cannot fail, so a faulty walk is cut short and later insertions report it.
+    walked_wrongly: AtomicBool,
+}
+
+pub(in crate::ordered) fn create(
+    plugin: &'static Plugin,
+    config: &Config,
+) -> Result<Box<dyn Engine>> {
+    let mut driver = Driver {
+        plugin,
+        instance: Some(Instance::new(plugin)?),
+        len: 0,
+        budget: config.budget.clone(),
+        charged: 0,
+        walked_wrongly: AtomicBool::new(false),
+    };
+    driver.settle()?;
+    Ok(try_box(driver)?)
+}
+
+impl Driver {
+    /// Fills a chunk with up to `limit` entries from the start of `low..=high`.
+    pub(super) fn read<const N: usize>(
+        &self,
+        low: u64,
+        high: u64,
+        limit: usize,
+        chunk: &mut Chunk<N>,
+    ) {
+        let Some(instance) = &self.instance else { return chunk.reset(low, high, limit) };
+        instance.read(low, high, limit, chunk);
+        if chunk.is_faulty() {
+            self.walked_wrongly.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// Brings the budget into line with what the plug-in now holds.
+    fn settle(&mut self) -> Result<(), Shortage> {
+        let assumed = ASSUMED_BYTES_PER_KEY.saturating_mul(self.len as usize);
+        let held = self.instance.as_ref().and_then(Instance::bytes).unwrap_or(assumed);
+        if held > self.charged {
+            self.budget.charge(held - self.charged)?;
+        } else if held < self.charged {
+            self.budget.refund(self.charged - held);
+        }
+        self.charged = held;
+        Ok(())
+    }
+
+    fn check_walks(&self) -> Result<()> {
+        ensure!(
+            !self.walked_wrongly.load(Ordering::Relaxed),
+            Plugin,
+            "the range_map of plug-in \"{}\" left its range, lost its order or did not stop",
+            self.plugin.name()
+        );
+        Ok(())
+    }
+}
+
+impl Engine for Driver {
+    fn len(&self) -> u64 {
+        self.len
+    }
+
+    fn get(&self, key: u64) -> Option<u64> {
+        self.instance.as_ref()?.get(key)
+    }
+
+    /// The cost of a key is known only once it is in, so one that passes the cap is taken out.
+    fn insert(&mut self, key: u64, value: u64) -> Result<Option<u64>> {
+        self.check_walks()?;
+        let instance = match &mut self.instance {
+            Some(instance) => instance,
+            absent => absent.insert(Instance::new(self.plugin)?),
+        };
+        let old = instance.insert(key, value)?;
+        if old.is_none() {
+            self.len += 1;
+            self.settle().inspect_err(|_| _ = self.remove(key))?;
+        }
+        Ok(old)
+    }
+
+    fn remove(&mut self, key: u64) -> Option<u64> {
+        let old = self.instance.as_mut()?.remove(key)?;
+        self.len = self.len.saturating_sub(1);
+        // A deletion stands even if the plug-in grew past the cap in making it.
+        let _ = self.settle();
+        Some(old)
+    }
+
+    fn clear(&mut self) {
+        (self.instance, self.len) = (None, 0);
+        self.instance = Instance::new(self.plugin).ok();
+        let _ = self.settle();
+    }
+
+    fn walk(&self, low: u64, high: u64, order: Order, visit: &mut RunVisitor) -> Flow {
+        match order {
+            Order::Ascending => self.ascend(low, high, visit),
+            Order::Descending => self.descend(low, high, visit),
+        }
+    }
+
+    fn first(&self, low: u64, high: u64, order: Order) -> Option<(u64, u64)> {
+        match order {
+            Order::Ascending => self.least(low, high),
+            Order::Descending => self.greatest(low, high),
+        }
+    }
+
+    #[cfg(feature = "testing")]
+    fn validate(&self) {
+        assert_eq!(self.count(0, u64::MAX), self.len, "range_map disagrees with insert and remove");
+        self.check_walks().unwrap_or_else(|fault| panic!("{fault}"));
+    }
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        self.budget.refund(self.charged);
+    }
+}
