@@ -60,6 +60,11 @@
 #define SDX_MAX_KEY_LENGTH 65535
 
 /**
+ * The version of sdx_plugin that this header describes. Later libraries will accept it too.
+ */
+#define SDX_PLUGIN_VERSION 1
+
+/**
  * The layout of a compound key: unsigned fields in one uint64_t key that sorts as the fields do.
  * It never changes, so any number of threads may use it. Each call is O(fields).
  */
@@ -233,6 +238,57 @@ typedef uint32_t sdx_bounds;
  * Receives one key and its value. No NUL follows the key.
  */
 typedef int32_t (*sdx_string_fn)(void *context, const void *key, size_t key_length, uint64_t value);
+
+/**
+ * An ordered engine supplied by the caller: a sorted map in which every key and value is usable.
+ * The library derives every other sdx_ordered call from these functions. A shared object offers
+ * one by exporting "const sdx_plugin *sdx_plugin_init(void)", which may return NULL to refuse.
+ *
+ * Any number of threads may be in get, range_map and bytes on one index at once, so those
+ * must not change it. The other functions have the index to themselves. Separate indexes are used
+ * in parallel. No function may jump or throw out.
+ */
+typedef struct sdx_plugin {
+  /**
+   * SDX_PLUGIN_VERSION.
+   */
+  uint32_t version;
+  /**
+   * The engine's name: 1 to 63 ASCII letters, digits, hyphens, underscores and dots.
+   */
+  const char *name;
+  /**
+   * Returns an empty index, or NULL if there is no memory.
+   */
+  void *(*create)(void);
+  /**
+   * Frees an index and all that it holds.
+   */
+  void (*destroy)(void *index);
+  /**
+   * Stores a value. Returns 0 if the key is new, or 1 with the replaced value in *old, or -1
+   * with nothing changed if there is no memory.
+   */
+  int32_t (*insert)(void *index, uint64_t key, uint64_t value, uint64_t *old);
+  /**
+   * Returns 1 with the key's value in *value, or 0 if the key is absent.
+   */
+  int32_t (*get)(const void *index, uint64_t key, uint64_t *value);
+  /**
+   * Deletes a key. Returns 1 with its value in *old, or 0 if it is absent. It cannot fail.
+   */
+  int32_t (*remove)(void *index, uint64_t key, uint64_t *old);
+  /**
+   * Calls visit on each entry from low to high, both included, in ascending order, until
+   * it returns non-zero. Always low <= high, and visit never calls the plug-in.
+   */
+  void (*range_map)(const void *index, uint64_t low, uint64_t high, int32_t (*visit)(void *context, uint64_t key, uint64_t value), void *context);
+  /**
+   * Returns the memory that an index holds, in constant time. sdx_ordered_bytes and the
+   * memory cap go by this. It may be NULL, and then each key counts as 16 bytes.
+   */
+  size_t (*bytes)(const void *index);
+} sdx_plugin;
 
 /**
  * What becomes of a key that is added again within one slide: SDX_COMBINE_REPLACE to
@@ -902,6 +958,21 @@ sdx_status sdx_strings_get_batch(const struct sdx_strings *index, const void *ke
  * SDX_OK either way.
  */
 sdx_status sdx_strings_delete_batch(struct sdx_strings *index, const void *keys, const size_t *lengths, size_t count, uint64_t *deleted);
+
+/**
+ * Adds an ordered engine, for all threads and for the life of the process. The struct and its
+ * name are copied; the functions must never be unloaded. A wrong version, an absent function, or
+ * a name that is invalid or taken is SDX_ERR_PLUGIN.
+ */
+sdx_status sdx_plugin_register(const struct sdx_plugin *plugin);
+
+/**
+ * Loads a shared object, which runs its code, and registers what its sdx_plugin_init returns.
+ * Sets *name, which may be NULL, to the engine's name, as static text. The path is UTF-8, and the
+ * system searches for one that has no slash. A file that cannot be loaded, a missing symbol and
+ * whatever sdx_plugin_register refuses are SDX_ERR_PLUGIN. On success the file stays loaded.
+ */
+sdx_status sdx_plugin_load(const char *path, const char **name);
 
 /**
  * Makes a layout of count fields from their widths in bits, most significant first. The widths
