@@ -1,1 +1,45 @@
 //! Rules over many attributes, written as SQL conditions.
+//!
+//! ```
+//! use streamdex::rules::{Options, Rules, Value};
+//!
+//! let mut rules = Rules::new("symbol TEXT, price REAL, volume INTEGER", &Options::new())?;
+//! rules.insert(1, "symbol = 'ACME' AND price BETWEEN 90 AND 110 AND volume > 1000")?;
+//! rules.insert(2, "price < 50 OR volume IS NULL")?;
+//!
+//! let mut ids = [0; 8];
+//! let trade = [Value::Text(b"ACME"), Value::Real(99.5), Value::Integer(2500)];
+//! let count = rules.match_into(&trade, &mut ids)?;
+//! assert_eq!(ids[..count], [1]);
+//! # Ok::<(), streamdex::Error>(())
+//! ```
+
+// A rule's way in:   lexer → parser → expression → plan (with selectivity) → record → tree
+// An event's way:    event → tree (with list) → candidates → record
+mod candidates;
+mod condition;
+mod event;
+mod expression;
+mod index;
+mod lexer;
+mod list;
+mod parser;
+mod plan;
+mod queries;
+mod record;
+mod schema;
+mod selectivity;
+mod tree;
+
+pub use event::{Column, Value};
+pub use index::{Options, Rules};
+pub use schema::Type;
+
+/// The most attributes in a schema.
+pub const MAX_ATTRIBUTES: usize = 1024;
+/// The most bytes in a rule or a schema.
+pub const MAX_LENGTH: usize = 1 << 20;
+/// The most conditions in a rule. An `IN` list is one condition, however long.
+pub const MAX_CONDITIONS: usize = 30_000;
+/// The most parentheses that may be open at once.
+pub const MAX_NESTING: usize = 64;

@@ -1,0 +1,180 @@
+//! `sdx_rules`: events and matching.
+
+use std::ffi::{c_char, c_void};
+use std::mem::MaybeUninit;
+
+use super::{SDX_NULL, SDX_TEXT, sdx_rules};
+use crate::error::error;
+use crate::ffi::args::{array, array_mut, required};
+use crate::ffi::handle;
+use crate::ffi::stats::sdx_number;
+use crate::ffi::status::{filled, flow, sdx_status, walked};
+use crate::ffi::types::{SDX_F64, SDX_I64, sdx_ids_fn, sdx_type};
+use crate::rules::{Column, Rules, Value};
+use crate::walk::{IdBuffer, IdVisitor};
+use crate::{Error, Flow, Result};
+
+/// The value of one attribute in one event. All zeros is a missing value, and so is NaN. An integer
+/// for a REAL attribute becomes the nearest double, and a whole double for an INTEGER attribute
+/// becomes an integer. Any other mismatch is SDX_ERR_TYPE.
+#[repr(C)]
+pub struct sdx_rules_value {
+    /// SDX_NULL, SDX_I64, SDX_F64 or SDX_TEXT.
+    pub r#type: sdx_type,
+    /// For SDX_I64 and SDX_F64.
+    pub number: sdx_number,
+    /// For SDX_TEXT: any bytes, with no NUL needed after them.
+    pub text: *const c_char,
+    /// For SDX_TEXT: how many bytes.
+    pub length: usize,
+}
+
+/// The values of one attribute in row_count events, each read as an sdx_rules_value is. All zeros
+/// is an attribute that is missing in every event.
+#[repr(C)]
+pub struct sdx_rules_column {
+    /// SDX_NULL, SDX_I64, SDX_F64 or SDX_TEXT.
+    pub r#type: sdx_type,
+    /// An int64_t or a double for each event, or the bytes of all the texts.
+    pub values: *const c_void,
+    /// For SDX_TEXT: row_count + 1 positions in values, which never decrease. The text of event i
+    /// is from offsets[i] up to but not including offsets[i + 1].
+    pub offsets: *const usize,
+    /// NULL, or a byte for each event. Where it is not 0, the value is missing.
+    pub nulls: *const u8,
+}
+
+#[cold]
+fn unknown_type(code: sdx_type) -> Error {
+    error!(Argument, "type is {code}, not SDX_NULL, SDX_I64, SDX_F64 or SDX_TEXT")
+}
+
+impl sdx_rules_value {
+    /// # Safety
+    /// The header's contract.
+    #[inline]
+    unsafe fn convert(&self) -> Result<Value<'_>> {
+        // SAFETY: the fields that the type names are valid.
+        unsafe {
+            match self.r#type {
+                SDX_NULL => Ok(Value::Null),
+                SDX_I64 => Ok(Value::Integer(self.number.i64)),
+                SDX_F64 => Ok(Value::Real(self.number.f64)),
+                SDX_TEXT => array(self.text.cast(), self.length, "text").map(Value::Text),
+                code => Err(unknown_type(code)),
+            }
+        }
+    }
+}
+
+impl sdx_rules_column {
+    /// # Safety
+    /// The header's contract, and `rows + 1` does not overflow.
+    #[inline]
+    unsafe fn convert(&self, rows: usize) -> Result<Column<'_>> {
+        // SAFETY: the fields that the type names are valid for that many rows.
+        unsafe {
+            let column = match self.r#type {
+                SDX_NULL => return Ok(Column::null()),
+                SDX_I64 => Column::integers(array(self.values.cast(), rows, "values")?),
+                SDX_F64 => Column::reals(array(self.values.cast(), rows, "values")?),
+                SDX_TEXT if rows == 0 => return Ok(Column::null()),
+                SDX_TEXT => {
+                    let offsets = array(self.offsets, rows + 1, "offsets")?;
+                    Column::texts(array(self.values.cast(), offsets[rows], "values")?, offsets)
+                }
+                code => return Err(unknown_type(code)),
+            };
+            match self.nulls.is_null() {
+                true => Ok(column),
+                false => Ok(column.nulls(array(self.nulls, rows, "nulls")?)),
+            }
+        }
+    }
+}
+
+/// # Safety
+/// The header's contract.
+unsafe fn match_values(
+    rules: &Rules,
+    values: *const sdx_rules_value,
+    count: usize,
+    visit: &mut IdVisitor,
+) -> Result<Flow> {
+    // SAFETY: the header's contract.
+    unsafe {
+        let values = array(values, count, "values")?;
+        rules.match_values(count, |attribute| values[attribute].convert(), visit)
+    }
+}
+
+/// Calls visit with runs of the ids of the rules that are true of an event. values holds one for
+/// each attribute, in the order of the schema; any other value_count is SDX_ERR_ARGUMENT. The time
+/// follows the number of rules whose most selective conditions the event meets.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sdx_rules_match(
+    rules: Option<&sdx_rules>,
+    values: *const sdx_rules_value,
+    value_count: usize,
+    visit: sdx_ids_fn,
+    context: *mut c_void,
+) -> sdx_status {
+    handle::walk(rules, |rules| {
+        let visit = required(visit, "visit")?;
+        // SAFETY: the header's contract.
+        unsafe {
+            let mut each = |ids: &[u64]| flow(visit(context, ids.as_ptr(), ids.len()));
+            match_values(rules, values, value_count, &mut each).map(walked)
+        }
+    })
+}
+
+/// Writes the ids that sdx_rules_match visits, and sets *count to their number. SDX_TRUNCATED if
+/// that is more than capacity.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sdx_rules_match_into(
+    rules: Option<&sdx_rules>,
+    values: *const sdx_rules_value,
+    value_count: usize,
+    ids: *mut u64,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> sdx_status {
+    handle::read(rules, |rules| {
+        let count = required(count, "count")?;
+        // SAFETY: the header's contract.
+        let mut buffer = IdBuffer::new(unsafe { array_mut(ids, capacity, "ids") }?);
+        // SAFETY: the header's contract.
+        let _ = unsafe { match_values(rules, values, value_count, &mut |run| buffer.extend(run)) }?;
+        Ok(filled(*count.write(buffer.total), capacity))
+    })
+}
+
+/// Matches row_count events, given as a column for each attribute in the order of the schema.
+/// offsets holds row_count + 1 items: the ids for event i are ids[offsets[i]] up to but not
+/// including ids[offsets[i + 1]]. If offsets[row_count] is more than capacity, gives SDX_TRUNCATED;
+/// ids is filled, and the offsets are still the full ones. The cause of an error names the
+/// attribute and the row.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sdx_rules_match_batch(
+    rules: Option<&sdx_rules>,
+    columns: *const sdx_rules_column,
+    column_count: usize,
+    row_count: usize,
+    ids: *mut u64,
+    capacity: usize,
+    offsets: *mut usize,
+) -> sdx_status {
+    handle::read(rules, |rules| {
+        let too_many = || error!(Argument, "row_count is too large");
+        let ends = row_count.checked_add(1).ok_or_else(too_many)?;
+        // SAFETY: the header's contract.
+        let total = unsafe {
+            let columns = array(columns, column_count, "columns")?;
+            let column = |attribute: usize| columns[attribute].convert(row_count);
+            let ids = array_mut(ids, capacity, "ids")?;
+            rules.match_columns(column_count, column, ids, array_mut(offsets, ends, "offsets")?)?
+        };
+        Ok(filled(total, capacity))
+    })
+}

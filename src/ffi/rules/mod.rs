@@ -1,0 +1,217 @@
+//! `sdx_rules`: creation, the schema, and changes.
+
+mod events;
+
+use std::ffi::{CStr, c_char};
+use std::mem::MaybeUninit;
+
+use super::args::{OptionsStruct, array_mut, offer, optional_text, read_options, required};
+use super::handle::{self, Handle, opaque};
+use super::status::{SDX_EXISTS, SDX_NOT_FOUND, SDX_OK, filled, found, sdx_status};
+use super::types::{SDX_F64, SDX_I64, sdx_type};
+use crate::rules::{self, Options, Rules, Type};
+
+/// Type: a missing value. For the events of sdx_rules only.
+pub const SDX_NULL: sdx_type = 0;
+/// Type: bytes. For sdx_rules only.
+pub const SDX_TEXT: sdx_type = 4;
+
+/// Limit: the most attributes in a schema.
+pub const SDX_RULES_MAX_ATTRIBUTES: usize = 1024;
+/// Limit: the most bytes in a rule or a schema.
+pub const SDX_RULES_MAX_LENGTH: usize = 1048576;
+/// Limit: the most conditions in a rule. An IN list is one condition, however long.
+pub const SDX_RULES_MAX_CONDITIONS: usize = 30000;
+/// Limit: the most parentheses that may be open at once in a rule.
+pub const SDX_RULES_MAX_NESTING: usize = 64;
+
+const _: () = assert!(
+    SDX_RULES_MAX_ATTRIBUTES == rules::MAX_ATTRIBUTES
+        && SDX_RULES_MAX_LENGTH == rules::MAX_LENGTH
+        && SDX_RULES_MAX_CONDITIONS == rules::MAX_CONDITIONS
+        && SDX_RULES_MAX_NESTING == rules::MAX_NESTING
+);
+
+/// A set of rules: standing SQL conditions on many attributes, each under an id of the caller's
+/// choosing, such as "symbol = 'ACME' AND price BETWEEN 90 AND 110". A rule is made of
+/// = != <> < <= > >= between an attribute and a literal, [NOT] BETWEEN, [NOT] IN, IS [NOT] NULL,
+/// AND, OR, NOT and parentheses. Text has only =, != and IN, byte for byte. Keywords and names
+/// ignore ASCII case, and names may be double-quoted. The meaning is SQLite's: a missing value or
+/// NaN is NULL, a rule matches only when it is true, and integers compare exactly with reals. A
+/// match gives each id once, in no promised order. It holds up to 2^32 - 1 rules.
+pub struct sdx_rules(Handle<Rules>);
+
+opaque!(sdx_rules, Rules);
+
+/// The options of sdx_rules_create.
+#[repr(C)]
+pub struct sdx_rules_options {
+    pub struct_size: usize,
+    /// The most memory that the rules may hold. The default is no cap.
+    pub max_bytes: usize,
+}
+
+// SAFETY: it is all words, and starts with its size.
+unsafe impl OptionsStruct for sdx_rules_options {
+    const FIRST_SIZE: usize = 2 * size_of::<usize>();
+}
+
+/// Makes an empty set for a schema in UTF-8, such as "symbol TEXT, price REAL, volume INTEGER". A
+/// fault in it is SDX_ERR_SYNTAX, whose cause starts "at offset N:", counting bytes from 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sdx_rules_create(
+    schema: *const c_char,
+    options: *const sdx_rules_options,
+    out: Option<&mut MaybeUninit<*mut sdx_rules>>,
+) -> sdx_status {
+    handle::create(out, || {
+        // SAFETY: the header's contract.
+        let (schema, given) = unsafe { (optional_text(schema, "schema")?, read_options(options)?) };
+        let options = Options { max_bytes: Some(given.max_bytes).filter(|&bytes| bytes > 0) };
+        Rules::new(required(schema, "schema")?, &options)
+    })
+}
+
+/// Frees a set of rules. NULL is allowed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sdx_rules_free(rules: *mut sdx_rules) -> sdx_status {
+    // SAFETY: the header's contract.
+    unsafe { handle::free(rules) }
+}
+
+/// Deletes every rule and gives the memory back.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sdx_rules_clear(rules: *mut sdx_rules) -> sdx_status {
+    let clear = |rules: &mut Rules| {
+        rules.clear();
+        Ok(SDX_OK)
+    };
+    // SAFETY: the header's contract.
+    unsafe { handle::change(rules, clear) }
+}
+
+/// Sets *length to the number of rules. O(1).
+#[unsafe(no_mangle)]
+pub extern "C" fn sdx_rules_length(
+    rules: Option<&sdx_rules>,
+    length: Option<&mut MaybeUninit<u64>>,
+) -> sdx_status {
+    handle::query(rules, length, "length", |rules| Ok(rules.len()))
+}
+
+/// Sets *bytes to the memory that the rules hold, which is what max_bytes caps. O(1).
+#[unsafe(no_mangle)]
+pub extern "C" fn sdx_rules_bytes(
+    rules: Option<&sdx_rules>,
+    bytes: Option<&mut MaybeUninit<usize>>,
+) -> sdx_status {
+    handle::query(rules, bytes, "bytes", |rules| Ok(rules.bytes()))
+}
+
+/// Reads the name and type of an attribute, counting from 0, or gives SDX_NOT_FOUND after the
+/// last. INTEGER is SDX_I64, REAL is SDX_F64 and TEXT is SDX_TEXT. The name has no quotes, and
+/// lasts as long as the handle. Either output may be NULL. O(1).
+#[unsafe(no_mangle)]
+pub extern "C" fn sdx_rules_attribute(
+    rules: Option<&sdx_rules>,
+    position: usize,
+    name: Option<&mut MaybeUninit<*const c_char>>,
+    r#type: Option<&mut MaybeUninit<sdx_type>>,
+) -> sdx_status {
+    handle::read(rules, |rules| {
+        let Some((text, kind)) = rules.c_attribute(position) else { return Ok(SDX_NOT_FOUND) };
+        let code = match kind {
+            Type::Integer => SDX_I64,
+            Type::Real => SDX_F64,
+            Type::Text => SDX_TEXT,
+        };
+        offer(name, text.as_ptr());
+        offer(r#type, code);
+        Ok(SDX_OK)
+    })
+}
+
+/// Sets *position to where an attribute stands in the schema, or gives SDX_NOT_FOUND. The name has
+/// no quotes, and ASCII case is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sdx_rules_attribute_position(
+    rules: Option<&sdx_rules>,
+    name: *const c_char,
+    position: Option<&mut MaybeUninit<usize>>,
+) -> sdx_status {
+    handle::read(rules, |rules| {
+        // SAFETY: the header's contract.
+        let name = required(unsafe { optional_text(name, "name") }?, "name")?;
+        let position = required(position, "position")?;
+        Ok(found(rules.attribute_position(name).map(|at| position.write(at)).is_some()))
+    })
+}
+
+/// Stores a rule under an id, or gives SDX_EXISTS if the id is in use. Bad grammar or an unknown
+/// name is SDX_ERR_SYNTAX, a literal or operator that does not suit its attribute is SDX_ERR_TYPE,
+/// and passing an SDX_RULES_MAX_ limit is SDX_ERR_LIMIT. The cause starts "at offset N:", counting
+/// bytes from 0. The time follows the length of the text; nothing is rebuilt.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sdx_rules_insert(
+    rules: *mut sdx_rules,
+    id: u64,
+    text: *const c_char,
+) -> sdx_status {
+    let insert = |rules: &mut Rules| {
+        // SAFETY: the header's contract.
+        let text = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) });
+        Ok(if rules.insert(id, required(text, "text")?.to_bytes())? { SDX_OK } else { SDX_EXISTS })
+    };
+    // SAFETY: the header's contract.
+    unsafe { handle::change(rules, insert) }
+}
+
+/// Reads a rule back as it was inserted, or gives SDX_NOT_FOUND. Sets *length to its bytes, not
+/// counting a NUL. As snprintf does, writes what fits of it and a NUL, unless capacity is 0.
+/// SDX_TRUNCATED unless capacity is more than *length.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sdx_rules_get(
+    rules: Option<&sdx_rules>,
+    id: u64,
+    text: *mut c_char,
+    capacity: usize,
+    length: Option<&mut MaybeUninit<usize>>,
+) -> sdx_status {
+    handle::read(rules, |rules| {
+        let length = required(length, "length")?;
+        // SAFETY: the header's contract.
+        let buffer = unsafe { array_mut(text.cast::<u8>(), capacity, "text") }?;
+        let Some(rule) = rules.get(id) else { return Ok(SDX_NOT_FOUND) };
+        if let Some(room) = capacity.checked_sub(1) {
+            let fitting = room.min(rule.len());
+            buffer[..fitting].copy_from_slice(&rule[..fitting]);
+            buffer[fitting] = 0;
+        }
+        Ok(filled(*length.write(rule.len()) + 1, capacity))
+    })
+}
+
+/// Writes the ids in use, in no promised order, and sets *count to their number. SDX_TRUNCATED if
+/// that is more than capacity. O(k).
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sdx_rules_ids(
+    rules: Option<&sdx_rules>,
+    ids: *mut u64,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> sdx_status {
+    handle::read(rules, |rules| {
+        let count = required(count, "count")?;
+        // SAFETY: the header's contract.
+        let slots = unsafe { array_mut(ids, capacity, "ids") }?;
+        slots.iter_mut().zip(rules.ids()).for_each(|(slot, id)| *slot = id);
+        Ok(filled(*count.write(rules.len() as usize), capacity))
+    })
+}
+
+/// Deletes the rule that has an id, or gives SDX_NOT_FOUND. The time follows the rule's length.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sdx_rules_delete(rules: *mut sdx_rules, id: u64) -> sdx_status {
+    // SAFETY: the header's contract.
+    unsafe { handle::change(rules, |rules| Ok(found(rules.delete(id)))) }
+}

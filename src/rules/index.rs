@@ -1,0 +1,175 @@
+//! The set of rules: creation, the table of ids, and changes.
+
+use std::convert::Infallible;
+use std::ffi::CStr;
+use std::fmt;
+
+use super::Type;
+use super::list::{FILTERS, Filter};
+use super::parser::parse;
+use super::plan::{Clause, Plan};
+use super::record::Record;
+use super::schema::Schema;
+use super::selectivity::Sample;
+use super::tree::Node;
+use crate::Result;
+use crate::memory::{Array, Budget, IdMap};
+
+/// How to make [`Rules`].
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct Options {
+    pub(crate) max_bytes: Option<usize>,
+}
+
+impl Options {
+    /// The defaults: no memory cap.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A change that would take the rules past this many bytes is a `Limit` error.
+    pub fn max_bytes(self, max_bytes: usize) -> Self {
+        Self { max_bytes: Some(max_bytes) }
+    }
+}
+
+/// Standing SQL conditions on the attributes of a schema, each under an id of the caller's choosing.
+pub struct Rules {
+    pub(super) schema: Schema,
+    /// Holds addresses within `records`, and only of those that are there.
+    pub(super) root: Node,
+    records: IdMap<Record>,
+    /// One for each attribute.
+    samples: Array<Sample>,
+    budget: Budget,
+}
+
+impl Rules {
+    /// No rules yet, for a schema such as `symbol TEXT, price REAL, volume INTEGER`.
+    pub fn new(schema: &str, options: &Options) -> Result<Self> {
+        let budget = Budget::new(options.max_bytes, size_of::<Self>())?;
+        let schema = Schema::parse(schema, &budget)?;
+        let mut samples = Array::new(&budget);
+        samples.reserve_exact(schema.types.len())?;
+        schema.types.iter().try_for_each(|_| samples.push(Sample::new(&budget)))?;
+        Ok(Self { schema, root: Node::new(&budget), records: IdMap::new(&budget), samples, budget })
+    }
+
+    /// The names and types of the attributes, in the order of the schema.
+    pub fn attributes(&self) -> impl ExactSizeIterator<Item = (&str, Type)> {
+        let types = self.schema.types.iter().enumerate();
+        types.map(|(position, &kind)| (self.schema.name(position), kind))
+    }
+
+    pub(crate) fn c_attribute(&self, position: usize) -> Option<(&CStr, Type)> {
+        self.schema.types.get(position).map(|&kind| (self.schema.c_name(position), kind))
+    }
+
+    /// Where an attribute stands in the schema. ASCII case is ignored.
+    pub fn attribute_position(&self, name: &str) -> Option<usize> {
+        self.schema.find(name.as_bytes()).map(usize::from)
+    }
+
+    /// The number of rules.
+    pub fn len(&self) -> u64 {
+        self.records.len() as u64
+    }
+
+    /// Whether there are no rules.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The memory that the rules hold.
+    pub fn bytes(&self) -> usize {
+        self.budget.used()
+    }
+
+    /// The ids in use, in no promised order.
+    pub fn ids(&self) -> impl Iterator<Item = u64> {
+        self.records.iter().map(|(id, _)| id)
+    }
+
+    /// The text of the rule that has an id, as it was inserted.
+    pub fn get(&self, id: u64) -> Option<&[u8]> {
+        self.records.get(id).map(|record| record.rule().text())
+    }
+
+    /// Stores a rule, unless the id is in use, and says whether it did.
+    ///
+    /// Bad grammar or an unknown name is a `Syntax` error, and a literal or an operator that does
+    /// not suit its attribute is a `Type` error. Their text starts with the offset of the fault.
+    pub fn insert(&mut self, id: u64, text: impl AsRef<[u8]>) -> Result<bool> {
+        self.insert_bytes(id, text.as_ref())
+    }
+
+    fn insert_bytes(&mut self, id: u64, text: &[u8]) -> Result<bool> {
+        let Self { schema, root, records, samples, budget } = self;
+        let (expression, top) = parse(text, schema, budget)?;
+        if records.get(id).is_some() {
+            return Ok(false);
+        }
+        let plan = Plan::new(&expression, top, samples, budget)?;
+        records.insert(id, Record::new(id, text, &plan, budget)?)?;
+        let count = records.len();
+        let record = records.get_mut(id).expect("it was just inserted");
+        let filed = record.try_for_each_clause(|clause, filing, slots| {
+            let filters = |depth| filters(&plan, &plan.clauses[clause], depth, &schema.types);
+            root.insert(filing, slots, &filters, 0, budget)
+        });
+        let sampled = filed.and_then(|()| {
+            Ok(plan.program.iter().try_for_each(|step| {
+                let sample = &mut samples[usize::from(step.condition.attribute)];
+                sample.observe(step.condition, &expression.members, count)
+            })?)
+        });
+        sampled.inspect_err(|_| _ = self.delete(id)).map(|()| true)
+    }
+
+    /// Removes a rule, and says whether its id was in use.
+    pub fn delete(&mut self, id: u64) -> bool {
+        let Some(record) = self.records.get_mut(id) else { return false };
+        let Ok(()) = record.try_for_each_clause(|_, filing, slots| {
+            self.root.remove(filing, slots, 0);
+            Ok::<_, Infallible>(())
+        });
+        self.records.remove(id);
+        if self.is_empty() {
+            self.clear();
+        }
+        true
+    }
+
+    /// Removes every rule and gives the memory back.
+    pub fn clear(&mut self) {
+        self.root = Node::new(&self.budget);
+        self.records.clear();
+        self.samples.iter_mut().for_each(Sample::clear);
+    }
+
+    /// Panics if the structure is broken, or points to a rule that is gone.
+    #[cfg(feature = "testing")]
+    pub fn validate(&self) {
+        let marks = self.records.iter().flat_map(|(_, record)| record.targets());
+        let live: std::collections::HashSet<_> = marks.collect();
+        self.root.validate(0, &mut |target| assert!(live.contains(&target)));
+    }
+}
+
+/// The best conditions of a clause that the way to a list at `depth` has not tested already.
+fn filters(plan: &Plan, clause: &Clause, depth: usize, types: &[Type]) -> [Filter; FILTERS] {
+    let untested = clause.conditions.iter().filter(|step| !clause.route.0[..depth].contains(step));
+    let mut filters = untested
+        .filter_map(|step| Filter::new(plan.condition(step), &plan.expression.members, types));
+    std::array::from_fn(|_| filters.next().unwrap_or(Filter::OPEN))
+}
+
+impl fmt::Debug for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Rules")
+            .field("attributes", &self.schema.types.len())
+            .field("len", &self.len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,276 @@
+//! The grammar of a rule. Each level is told whether it stands under an odd number of `NOT`s, and
+//! builds the negation directly.
+//!
+//! ```text
+//! disjunction = conjunction {OR conjunction}
+//! conjunction = factor {AND factor}
+//! factor      = {NOT} ( "(" disjunction ")" | literal comparison name | name test )
+//! test        = comparison literal | IS [NOT] NULL
+//!             | [NOT] BETWEEN literal AND literal | [NOT] IN "(" [literal {"," literal}] ")"
+//! ```
+
+use super::condition::{Comparison, Condition, Member, Place, has_own_key, text_key};
+use super::expression::{Expression, Junction, Term};
+use super::lexer::{Lexeme, Lexer, Token};
+use super::schema::Schema;
+use super::{MAX_CONDITIONS, MAX_NESTING, Type};
+use crate::memory::{Array, Budget};
+use crate::{Error, ErrorKind, Result, float_traps};
+
+/// Returns the expression and its root.
+pub(super) fn parse(text: &[u8], schema: &Schema, budget: &Budget) -> Result<(Expression, Term)> {
+    let mut parser = Parser {
+        lexer: Lexer::new(text)?,
+        schema,
+        expression: Expression::new(budget)?,
+        scratch: Array::new(budget),
+        conditions: 0,
+    };
+    let root = parser.disjunction(false, 0)?;
+    parser.lexer.expect(Token::End, "AND, OR or the end")?;
+    Ok((parser.expression, root))
+}
+
+/// A literal before its attribute is known.
+#[derive(Clone, Copy)]
+struct Literal<'a> {
+    lexeme: Lexeme<'a>,
+    is_negative: bool,
+}
+
+/// A literal as a value of its attribute.
+enum Operand {
+    Null,
+    Exact(Place),
+    LongText(Member),
+}
+
+struct Parser<'a> {
+    lexer: Lexer<'a>,
+    schema: &'a Schema,
+    expression: Expression,
+    scratch: Array<u8>,
+    conditions: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn disjunction(&mut self, negate: bool, depth: usize) -> Result<Term> {
+        let mut term = self.conjunction(negate, depth)?;
+        while self.lexer.accept(Token::Or)? {
+            let right = self.conjunction(negate, depth)?;
+            term = self.expression.join(Junction::Or.negated_if(negate), term, right)?;
+        }
+        Ok(term)
+    }
+
+    fn conjunction(&mut self, negate: bool, depth: usize) -> Result<Term> {
+        let mut term = self.factor(negate, depth)?;
+        while self.lexer.accept(Token::And)? {
+            let right = self.factor(negate, depth)?;
+            term = self.expression.join(Junction::And.negated_if(negate), term, right)?;
+        }
+        Ok(term)
+    }
+
+    fn factor(&mut self, mut negate: bool, depth: usize) -> Result<Term> {
+        while self.lexer.accept(Token::Not)? {
+            negate = !negate;
+        }
+        if self.lexer.next.token != Token::Open {
+            return self.condition(negate);
+        }
+        if depth == MAX_NESTING {
+            return Err(self.over_limit(MAX_NESTING, "nested parentheses"));
+        }
+        self.lexer.advance()?;
+        let term = self.disjunction(negate, depth + 1)?;
+        self.lexer.expect(Token::Close, "AND, OR or `)`")?;
+        Ok(term)
+    }
+
+    /// Not inlined, so that the frames of the recursion stay small.
+    #[inline(never)]
+    fn condition(&mut self, negate: bool) -> Result<Term> {
+        if self.conditions == MAX_CONDITIONS {
+            return Err(self.over_limit(MAX_CONDITIONS, "conditions"));
+        }
+        self.conditions += 1;
+        if matches!(self.lexer.next.token, Token::Name | Token::QuotedName) {
+            let attribute = self.attribute()?;
+            return self.test(attribute, negate);
+        }
+        let literal = self.literal("a condition")?;
+        let operator = self.lexer.advance()?;
+        let Token::Compare(comparison) = operator.token else {
+            return Err(operator.unexpected("a comparison"));
+        };
+        let attribute = self.attribute()?;
+        self.check_ordering(attribute, operator)?;
+        self.compare(attribute, comparison.mirrored().negated_if(negate), literal)
+    }
+
+    fn test(&mut self, attribute: u16, negate: bool) -> Result<Term> {
+        let has_not = self.lexer.accept(Token::Not)?;
+        let operator = self.lexer.advance()?;
+        self.check_ordering(attribute, operator)?;
+        match operator.token {
+            Token::Between => self.between(attribute, negate != has_not),
+            Token::In => self.list(attribute, negate != has_not),
+            _ if has_not => Err(operator.unexpected("BETWEEN or IN")),
+            Token::Is => {
+                let has_not = self.lexer.accept(Token::Not)?;
+                self.lexer.expect(Token::Null, "NULL")?;
+                Ok(Term::Leaf(Condition::null(attribute, negate != has_not)))
+            }
+            Token::Compare(comparison) => self.compare_next(attribute, comparison, negate),
+            _ => Err(operator.unexpected("a comparison, BETWEEN, IN or IS")),
+        }
+    }
+
+    fn between(&mut self, attribute: u16, negate: bool) -> Result<Term> {
+        let lower = self.compare_next(attribute, Comparison::Ge, negate)?;
+        self.lexer.expect(Token::And, "AND")?;
+        let upper = self.compare_next(attribute, Comparison::Le, negate)?;
+        Ok(self.expression.join(Junction::And.negated_if(negate), lower, upper)?)
+    }
+
+    fn list(&mut self, attribute: u16, negate: bool) -> Result<Term> {
+        self.lexer.expect(Token::Open, "`(`")?;
+        if self.lexer.accept(Token::Close)? {
+            // Nothing is in the empty list, not even NULL: the answer is never unknown.
+            let [null, other] = [false, true].map(|not| Term::Leaf(Condition::null(attribute, not)));
+            return Ok(match negate {
+                true => self.expression.join(Junction::Or, null, other)?,
+                false => Term::Leaf(Condition::never(attribute)),
+            });
+        }
+        let start = self.expression.members.len();
+        let mut has_null = false;
+        loop {
+            let literal = self.literal("a literal")?;
+            let member = match self.operand(attribute, literal)? {
+                Operand::Null => {
+                    has_null = true;
+                    None
+                }
+                Operand::Exact(place) => place.key().map(|key| Member { key, start: 0, end: 0 }),
+                Operand::LongText(member) => Some(member),
+            };
+            self.expression.members.extend_from_slice(member.as_slice())?;
+            if !self.lexer.accept(Token::Comma)? {
+                break;
+            }
+        }
+        self.lexer.expect(Token::Close, "a comma or `)`")?;
+        let members = start..self.expression.members.len();
+        self.expression.members[start..].sort_unstable_by_key(|member| member.key);
+        Ok(Term::Leaf(match negate && has_null {
+            true => Condition::never(attribute),
+            false => Condition::list(attribute, members, negate),
+        }))
+    }
+
+    fn compare_next(&mut self, attribute: u16, comparison: Comparison, negate: bool) -> Result<Term> {
+        let literal = self.literal("a literal")?;
+        self.compare(attribute, comparison.negated_if(negate), literal)
+    }
+
+    fn compare(&mut self, attribute: u16, comparison: Comparison, literal: Literal) -> Result<Term> {
+        Ok(Term::Leaf(match self.operand(attribute, literal)? {
+            Operand::Null => Condition::never(attribute),
+            Operand::Exact(place) => Condition::compare(attribute, comparison, place),
+            Operand::LongText(member) => {
+                let position = self.expression.members.len();
+                self.expression.members.push(member)?;
+                Condition::list(attribute, position..position + 1, comparison == Comparison::Ne)
+            }
+        }))
+    }
+
+    fn attribute(&mut self) -> Result<u16> {
+        let name = self.lexer.next;
+        if !matches!(name.token, Token::Name | Token::QuotedName) {
+            return Err(name.unexpected("an attribute's name"));
+        }
+        let Some(attribute) = self.schema.find(name.meaning(&mut self.scratch)?) else {
+            return Err(name.error(ErrorKind::Syntax, format_args!("unknown attribute {name}")));
+        };
+        self.lexer.advance().map(|_| attribute)
+    }
+
+    fn literal(&mut self, wanted: &str) -> Result<Literal<'a>> {
+        let first = self.lexer.advance()?;
+        let lexeme = match first.token {
+            Token::Number | Token::Text | Token::Null => first,
+            Token::Plus | Token::Minus if self.lexer.next.token == Token::Number => {
+                Lexeme { offset: first.offset, ..self.lexer.advance()? }
+            }
+            Token::Plus | Token::Minus => return Err(self.lexer.next.unexpected("a number")),
+            Token::Name | Token::QuotedName => {
+                return Err(first.unexpected("a literal (text takes single quotes)"));
+            }
+            _ => return Err(first.unexpected(wanted)),
+        };
+        Ok(Literal { lexeme, is_negative: first.token == Token::Minus })
+    }
+
+    fn operand(&mut self, attribute: u16, literal: Literal) -> Result<Operand> {
+        let lexeme = literal.lexeme;
+        match (lexeme.token, self.schema.types[usize::from(attribute)]) {
+            (Token::Null, _) => Ok(Operand::Null),
+            (Token::Text, Type::Text) => {
+                let text = lexeme.meaning(&mut self.scratch)?;
+                let (key, start) = (text_key(text), lexeme.offset as u32);
+                let end = start + lexeme.source.len() as u32;
+                Ok(match has_own_key(text.len()) {
+                    true => Operand::Exact(Place::of_key(key)),
+                    false => Operand::LongText(Member { key, start, end }),
+                })
+            }
+            (Token::Number, kind @ (Type::Integer | Type::Real)) => {
+                Ok(Operand::Exact(literal.place(kind)))
+            }
+            (token, _) => {
+                let found = if token == Token::Text { "text" } else { "a number" };
+                Err(self.wrong_type(attribute, lexeme, "cannot be compared with", found))
+            }
+        }
+    }
+
+    fn check_ordering(&self, attribute: u16, operator: Lexeme) -> Result<()> {
+        use Comparison::{Ge, Gt, Le, Lt};
+        let needs_order = matches!(operator.token, Token::Between | Token::Compare(Lt | Le | Gt | Ge));
+        if needs_order && self.schema.types[usize::from(attribute)] == Type::Text {
+            return Err(self.wrong_type(attribute, operator, "has only", "=, !=, IN and IS NULL"));
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn wrong_type(&self, attribute: u16, at: Lexeme, verb: &str, object: &str) -> Error {
+        let attribute = usize::from(attribute);
+        let (name, kind) = (self.schema.name(attribute), self.schema.types[attribute]);
+        at.error(ErrorKind::Type, format_args!("`{name:.64}` is {kind}, which {verb} {object}"))
+    }
+
+    #[cold]
+    fn over_limit(&self, limit: usize, what: &str) -> Error {
+        self.lexer.next.error(ErrorKind::Limit, format_args!("more than {limit} {what}"))
+    }
+}
+
+impl Literal<'_> {
+    /// As in SQLite, digits alone are an integer if they fit one, and anything else is a real.
+    fn place(self, attribute: Type) -> Place {
+        let digits = str::from_utf8(self.lexeme.source).expect("a number is ASCII");
+        let integer = digits.parse().ok().and_then(|magnitude: u64| match self.is_negative {
+            true => 0_i64.checked_sub_unsigned(magnitude),
+            false => magnitude.try_into().ok(),
+        });
+        if let Some(integer) = integer {
+            return Place::of_integer(integer, attribute);
+        }
+        let real: f64 = float_traps::masked(|| digits.parse()).expect("the lexer took a number");
+        Place::of_real(if self.is_negative { -real } else { real }, attribute)
+    }
+}

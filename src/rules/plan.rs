@@ -1,0 +1,220 @@
+//! Turns an expression into a program that decides it and clauses to index it by.
+//!
+//! A clause is a set of conditions, and whenever the rule is true, all those of some clause are.
+//! An `OR` gives a clause for each alternative. An `AND` shares its conditions among the clauses
+//! of at most one `OR` below it, so there are never more clauses than conditions:
+//!
+//! ```text
+//! s = 1 AND (a = 2 OR b = 3) AND (c = 4 OR d = 5)    →    {s = 1, a = 2}  {s = 1, b = 3}
+//! ```
+//!
+//! An event may reach several clauses of a rule. The program accepts by way of exactly one, the
+//! last that it enters, and only that one reports the rule.
+
+use super::condition::{Condition, Kind};
+use super::expression::{Expression, Junction, Part, Term};
+use super::selectivity::{ALL, Sample, Share};
+use crate::memory::{Array, Budget, Shortage};
+
+/// Where a program ends. Every other jump is to a later instruction.
+pub(super) const ACCEPT: u16 = u16::MAX - 1;
+pub(super) const REJECT: u16 = u16::MAX;
+
+/// The most equalities that a clause is filed under.
+pub(super) const DEPTH: usize = 3;
+
+/// The most places that a clause's lists and alternatives may multiply to. One list alone may be
+/// of any length.
+const FAN_OUT: usize = 16;
+
+/// How many of a clause's conditions are considered.
+const SHORTLIST: usize = 8;
+
+/// An equality this selective is worth a level of the tree even if a range is narrower.
+const SELECTIVE: Share = ALL / 8;
+
+#[derive(Clone, Copy)]
+pub(super) struct Instruction {
+    pub(super) condition: Condition,
+    pub(super) if_true: u16,
+    pub(super) if_false: u16,
+    /// The clause whose alternative this is part of, or 0 if several share it.
+    pub(super) clause: u16,
+}
+
+/// The conditions that a clause is filed under, as the numbers of their instructions: equalities
+/// in order, and last a range. [`Route::NONE`] marks an unused step.
+#[derive(Clone, Copy)]
+pub(super) struct Route(pub(super) [u16; DEPTH + 1]);
+
+impl Route {
+    const NONE: u16 = u16::MAX;
+
+    pub(super) fn equality(self, depth: usize) -> Option<u16> {
+        self.0[..DEPTH].get(depth).copied().filter(|&step| step != Self::NONE)
+    }
+
+    pub(super) fn range(self) -> Option<u16> {
+        Some(self.0[DEPTH]).filter(|&step| step != Self::NONE)
+    }
+
+    /// How many places the route leads to from a node at `depth`.
+    pub(super) fn places(self, depth: usize, condition: impl Fn(u16) -> Condition) -> usize {
+        let steps = (depth..DEPTH).map_while(|depth| self.equality(depth));
+        steps.filter_map(|step| condition(step).key_count()).product()
+    }
+}
+
+/// The most selective of some conditions, best first.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Shortlist {
+    steps: [u16; SHORTLIST],
+    len: u16,
+}
+
+impl Shortlist {
+    pub(super) fn iter(&self) -> impl Iterator<Item = u16> {
+        self.steps[..usize::from(self.len)].iter().copied()
+    }
+
+    fn add(&mut self, step: u16, shares: &[Share]) {
+        let share = |step: u16| shares[usize::from(step)];
+        let rank = self.iter().take_while(|&held| share(held) <= share(step)).count();
+        if rank < SHORTLIST {
+            self.steps.copy_within(rank..SHORTLIST - 1, rank + 1);
+            self.steps[rank] = step;
+            self.len = (self.len + 1).min(SHORTLIST as u16);
+        }
+    }
+
+    fn retain(&mut self, keep: impl Fn(u16) -> bool) {
+        let all = std::mem::take(self);
+        for step in all.iter().filter(|&step| keep(step)) {
+            self.steps[usize::from(self.len)] = step;
+            self.len += 1;
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Clause {
+    pub(super) conditions: Shortlist,
+    pub(super) route: Route,
+}
+
+pub(super) struct Plan<'a> {
+    pub(super) expression: &'a Expression,
+    pub(super) program: Array<Instruction>,
+    pub(super) clauses: Array<Clause>,
+    /// The selectivity of each instruction's condition.
+    shares: Array<Share>,
+}
+
+impl<'a> Plan<'a> {
+    pub(super) fn new(
+        expression: &'a Expression,
+        root: Term,
+        samples: &[Sample],
+        budget: &Budget,
+    ) -> Result<Self, Shortage> {
+        let (program, clauses, shares) = (Array::new(budget), Array::new(budget), Array::new(budget));
+        let mut plan = Self { expression, program, clauses, shares };
+        plan.program.reserve(root.size().into())?;
+        plan.shares.reserve(root.size().into())?;
+        let root = Part { term: root, start: 0 };
+        plan.compile(root, ACCEPT, REJECT)?;
+        for &Instruction { condition, .. } in plan.program.iter() {
+            let sample = &samples[usize::from(condition.attribute)];
+            plan.shares.push(sample.share(condition, &expression.members))?;
+        }
+        plan.cover(root, Shortlist::default())?;
+        Ok(plan)
+    }
+
+    pub(super) fn condition(&self, step: u16) -> Condition {
+        self.program[usize::from(step)].condition
+    }
+
+    fn compile(&mut self, part: Part, if_true: u16, if_false: u16) -> Result<(), Shortage> {
+        if let Term::Leaf(condition) = part.term {
+            return self.program.push(Instruction { condition, if_true, if_false, clause: 0 });
+        }
+        for child in self.expression.children(part) {
+            match child.end() {
+                next if next == part.end() => self.compile(child, if_true, if_false)?,
+                next if part.term.is(Junction::And) => self.compile(child, next, if_false)?,
+                next => self.compile(child, if_true, next)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the clauses of a part, each with the conditions `known` to hold around it.
+    fn cover(&mut self, part: Part, mut known: Shortlist) -> Result<(), Shortage> {
+        let expression = self.expression;
+        if part.term.is(Junction::Or) {
+            for alternative in expression.children(part) {
+                self.cover(alternative, known)?;
+            }
+            return Ok(());
+        }
+        for child in expression.children(part).filter(|child| !child.term.is(Junction::Or)) {
+            known.add(child.start, &self.shares);
+        }
+        if let Some(choice) = self.choice_to_expand(part, known) {
+            known.retain(|step| self.may_repeat(step, choice.term.size().into()));
+            return self.cover(choice, known);
+        }
+        let clause = self.clauses.len() as u16;
+        let instructions = &mut self.program[part.start.into()..part.end().into()];
+        instructions.iter_mut().for_each(|instruction| instruction.clause = clause);
+        self.clauses.push(Clause { conditions: known, route: self.route(known) })
+    }
+
+    /// The most selective `OR` in an `AND`, if it beats the known conditions or costs little.
+    fn choice_to_expand(&self, part: Part, known: Shortlist) -> Option<Part> {
+        let choices = self.expression.children(part).filter(|child| child.term.is(Junction::Or));
+        let choice = choices.min_by_key(|&choice| self.share(choice))?;
+        let Some(best) = known.iter().next() else { return Some(choice) };
+        let copies = choice.term.size().into();
+        let is_cheap = copies <= FAN_OUT && self.may_repeat(best, copies);
+        (is_cheap || self.share(choice) < self.shares[usize::from(best)]).then_some(choice)
+    }
+
+    fn may_repeat(&self, step: u16, copies: usize) -> bool {
+        let keys = self.condition(step).key_count().unwrap_or(1);
+        keys <= 1 || keys * copies <= FAN_OUT
+    }
+
+    fn share(&self, part: Part) -> Share {
+        if let Term::Leaf(_) = part.term {
+            return self.shares[usize::from(part.start)];
+        }
+        let shares = self.expression.children(part).map(|child| u64::from(self.share(child)));
+        let all = u64::from(ALL);
+        match part.term.is(Junction::And) {
+            true => shares.fold(all, |product, share| (product * share).div_ceil(all)) as Share,
+            false => shares.sum::<u64>().min(all) as Share,
+        }
+    }
+
+    fn route(&self, conditions: Shortlist) -> Route {
+        let share = |step: u16| self.shares[usize::from(step)];
+        let range = conditions.iter().find(|&step| self.condition(step).key_count().is_none());
+        let mut route = Route([Route::NONE; DEPTH + 1]);
+        route.0[DEPTH] = range.unwrap_or(Route::NONE);
+        let (mut depth, mut places) = (0, 1);
+        for step in conditions.iter() {
+            let condition = self.condition(step);
+            let Some(keys) = condition.key_count() else { continue };
+            // One equality is always taken: it costs a look-up, and a range may be misjudged.
+            let is_first = depth == 0 && keys == 1 && condition.kind != Kind::IsNull;
+            let is_useful = is_first || share(step) <= range.map_or(ALL, share).max(SELECTIVE);
+            if depth < DEPTH && is_useful && (places == 1 || self.may_repeat(step, places)) {
+                route.0[depth] = step;
+                (depth, places) = (depth + 1, places * keys);
+            }
+        }
+        route
+    }
+}

@@ -1,0 +1,241 @@
+//! Finds the clauses that an event may satisfy.
+//!
+//! ```text
+//! root: list
+//!  ├─ symbol = 'ACME' ─ node: list
+//!  │                     ├─ venue = 7 ─ node: list
+//!  │                     └─ price ───── predicate index
+//!  ├─ symbol = 'INIT' ─ node: list
+//!  └─ price ─────────── predicate index
+//! ```
+//!
+//! A clause follows its route down from the root, and stays in the first node whose list has room.
+//! If its equalities run out first, it joins that node's predicate index for its range. An `IN`
+//! list forks the route. So the tree deepens only where rules crowd, nothing is ever moved, and a
+//! predicate index is made only after a full list has paid for it.
+//!
+//! An event reaches each clause at most once, since it has one key for each attribute. No node but
+//! the root, and no branch or predicate index, is empty.
+
+use super::candidates::Candidates;
+use super::condition::{Condition, Kind};
+use super::event::Cell;
+use super::list::{FILTERS, Filter, List};
+use super::record::{Filing, Slot, Target, fill_slot, token_in};
+use crate::memory::{Array, Budget, IdMap};
+use crate::predicates::engine::{Engine, Shape, Token};
+use crate::predicates::{Config, packed};
+use crate::{Flow, Result};
+
+/// Every event scans the root's list. Elsewhere a scan of this many entries costs about as much
+/// as the cache misses of going a level deeper.
+const fn list_capacity(depth: usize) -> usize {
+    if depth == 0 { 8 } else { 256 }
+}
+
+/// The branch for clauses with no range. Every event finds all that it holds.
+const UNCONDITIONAL: u16 = u16::MAX;
+
+pub(super) struct Node {
+    list: List,
+    /// Sorted by attribute.
+    branches: Array<Branch>,
+}
+
+struct Branch {
+    attribute: u16,
+    children: IdMap<Node>,
+    ranges: Option<Ranges>,
+}
+
+/// A predicate engine whose ids are targets.
+struct Ranges {
+    engine: Box<dyn Engine>,
+    len: usize,
+    budget: Budget,
+}
+
+impl Ranges {
+    fn new(budget: &Budget) -> Result<Self> {
+        let engine = packed::create(&Config::plain(budget))?;
+        budget.charge(size_of_val(&*engine))?;
+        Ok(Self { engine, len: 0, budget: budget.clone() })
+    }
+}
+
+impl Drop for Ranges {
+    fn drop(&mut self) {
+        self.budget.refund(size_of_val(&*self.engine));
+    }
+}
+
+/// The attribute and the shape that a clause has in a predicate index.
+fn range_of(filing: &Filing) -> (u16, Shape) {
+    let Some(step) = filing.route.range() else { return (UNCONDITIONAL, Shape::AtLeast(0)) };
+    let Condition { attribute, kind, low, high } = filing.condition(step);
+    let shape = match (kind, low, high) {
+        (Kind::Within, _, u64::MAX) => Shape::AtLeast(low),
+        (Kind::Within, 0, _) => Shape::AtMost(high),
+        (Kind::Within, ..) => Shape::Between(low, high),
+        (Kind::Unequal, ..) => Shape::NotEqual(low),
+        _ => Shape::AtLeast(0),
+    };
+    (attribute, shape)
+}
+
+/// Pairs each key of an equality at `depth` with the slots of the places below it.
+fn forks<'s>(
+    filing: &Filing,
+    equality: Condition,
+    depth: usize,
+    slots: &'s mut [Slot],
+) -> impl Iterator<Item = (u64, &'s mut [Slot])> {
+    filing.keys(equality).zip(slots.chunks_mut(filing.places(depth + 1).max(1)))
+}
+
+impl Node {
+    pub(super) fn new(budget: &Budget) -> Self {
+        Self { list: List::new(budget), branches: Array::new(budget) }
+    }
+
+    /// Files a clause, given the filters for a list at each depth. After a failure the caller
+    /// removes it, which undoes whatever was done.
+    pub(super) fn insert(
+        &mut self,
+        filing: &Filing,
+        slots: &mut [Slot],
+        filters: &impl Fn(usize) -> [Filter; FILTERS],
+        depth: usize,
+        budget: &Budget,
+    ) -> Result<()> {
+        if self.list.len() < list_capacity(depth) {
+            return Ok(self.list.push(filing.target, filters(depth))?);
+        }
+        let Some(step) = filing.route.equality(depth) else {
+            let (attribute, shape) = range_of(filing);
+            let token = self.branch(attribute, budget)?.insert(filing.target, shape, budget)?;
+            fill_slot(&mut slots[0], token);
+            return Ok(());
+        };
+        let equality = filing.condition(step);
+        for (key, slots) in forks(filing, equality, depth, slots) {
+            let children = &mut self.branch(equality.attribute, budget)?.children;
+            let child = match children.get_mut(key) {
+                Some(child) => child,
+                None => {
+                    children.insert(key, Self::new(budget))?;
+                    children.get_mut(key).expect("it was just inserted")
+                }
+            };
+            child.insert(filing, slots, filters, depth + 1, budget)?;
+        }
+        Ok(())
+    }
+
+    /// Removes a clause from wherever it is, along with everything that this leaves empty.
+    pub(super) fn remove(&mut self, filing: &Filing, slots: &mut [Slot], depth: usize) {
+        if self.list.remove(filing.target) {
+            return;
+        }
+        let equality = filing.route.equality(depth).map(|step| filing.condition(step));
+        let (range_attribute, shape) = range_of(filing);
+        let attribute = equality.map_or(range_attribute, |equality| equality.attribute);
+        let Ok(position) = self.find_branch(attribute) else { return };
+        let branch = &mut self.branches[position];
+        match equality {
+            Some(equality) => {
+                for (key, slots) in forks(filing, equality, depth, slots) {
+                    let Some(child) = branch.children.get_mut(key) else { continue };
+                    child.remove(filing, slots, depth + 1);
+                    if child.is_empty() {
+                        branch.children.remove(key);
+                    }
+                }
+            }
+            None => branch.remove(filing.target, shape, token_in(slots[0])),
+        }
+        if branch.is_empty() {
+            self.branches.remove(position);
+            if self.branches.is_empty() { self.branches.clear() } else { self.branches.trim() }
+        }
+    }
+
+    pub(super) fn search(&self, cells: &[Cell], candidates: &mut Candidates) -> Flow {
+        self.list.scan(cells, |target| candidates.push(target))?;
+        for branch in self.branches.iter() {
+            let cell = cells.get(usize::from(branch.attribute));
+            let key = cell.map_or(0, |cell| cell.key);
+            if let Some(child) = branch.children.get(key) {
+                child.search(cells, candidates)?;
+            }
+            if let Some(ranges) = &branch.ranges
+                && cell.is_none_or(|cell| !cell.is_null)
+            {
+                ranges.engine.stab(key, &mut |targets| {
+                    targets.iter().try_for_each(|&target| candidates.push(target))
+                })?;
+            }
+        }
+        Flow::Continue(())
+    }
+
+    fn is_empty(&self) -> bool {
+        self.list.len() == 0 && self.branches.is_empty()
+    }
+
+    fn find_branch(&self, attribute: u16) -> Result<usize, usize> {
+        self.branches.binary_search_by_key(&attribute, |branch| branch.attribute)
+    }
+
+    fn branch(&mut self, attribute: u16, budget: &Budget) -> Result<&mut Branch> {
+        let position = self.find_branch(attribute).or_else(|position| {
+            let branch = Branch { attribute, children: IdMap::new(budget), ranges: None };
+            self.branches.insert(position, branch).map(|()| position)
+        })?;
+        Ok(&mut self.branches[position])
+    }
+
+    /// Panics if an invariant is broken, and visits every target that is held.
+    #[cfg(feature = "testing")]
+    pub(super) fn validate(&self, depth: usize, visit: &mut dyn FnMut(Target)) {
+        assert!(depth <= super::plan::DEPTH && self.list.len() <= list_capacity(depth));
+        assert!(depth == 0 || !self.is_empty());
+        assert!(self.branches.is_sorted_by(|a, b| a.attribute < b.attribute));
+        self.list.targets().for_each(&mut *visit);
+        for branch in self.branches.iter() {
+            assert!(!branch.is_empty());
+            branch.children.iter().for_each(|(_, child)| child.validate(depth + 1, visit));
+            if let Some(Ranges { engine, len, .. }) = &branch.ranges {
+                assert!(*len > 0);
+                engine.validate(*len);
+                let _ = engine.overlap(0, u64::MAX, &mut |targets| {
+                    targets.iter().copied().for_each(&mut *visit);
+                    Flow::Continue(())
+                });
+            }
+        }
+    }
+}
+
+impl Branch {
+    fn insert(&mut self, target: Target, shape: Shape, budget: &Budget) -> Result<Token> {
+        let ranges = match &mut self.ranges {
+            Some(ranges) => ranges,
+            none => none.insert(Ranges::new(budget)?),
+        };
+        ranges.engine.insert(target, shape).inspect(|_| ranges.len += 1)
+    }
+
+    /// No token means that the insertion failed.
+    fn remove(&mut self, target: Target, shape: Shape, token: Option<Token>) {
+        if let Some((ranges, token)) = self.ranges.as_mut().zip(token) {
+            ranges.engine.remove(target, shape, token);
+            ranges.len -= 1;
+        }
+        self.ranges.take_if(|ranges| ranges.len == 0);
+    }
+
+    fn is_empty(&self) -> bool {
+        self.children.len() == 0 && self.ranges.is_none()
+    }
+}
