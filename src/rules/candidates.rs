@@ -5,6 +5,8 @@ use super::Value;
 use super::condition::{Condition, Kind, Member};
 use super::event::Cell;
 use super::lexer::unquote;
+use super::list::List;
+use super::tree::Searcher;
 use super::plan::{ACCEPT, Instruction};
 use super::record::{Rule, Target};
 use crate::walk::IdVisitor;
@@ -35,7 +37,7 @@ impl<'a, 'v> Candidates<'a, 'v> {
 
     /// Takes a target from the tree of a `Rules` that stays borrowed while `self` lives.
     #[inline]
-    pub(super) fn push(&mut self, target: Target) -> Flow {
+    fn push(&mut self, target: Target) -> Flow {
         // SAFETY: a record leaves the tree before it is dropped, and none changes while borrowed.
         unsafe { Rule::prefetch(target) };
         self.group[self.len] = target;
@@ -87,5 +89,17 @@ impl<'a, 'v> Candidates<'a, 'v> {
                 matches!(value, Ok(Value::Text(text)) if literal.eq(text.iter().copied()))
             }
         })
+    }
+}
+
+impl Searcher for Candidates<'_, '_> {
+    #[inline]
+    fn list(&mut self, list: &List) -> Flow {
+        list.scan(self.cells, |target| self.push(target))
+    }
+
+    #[inline]
+    fn run(&mut self, targets: &[Target]) -> Flow {
+        targets.iter().try_for_each(|&target| self.push(target))
     }
 }

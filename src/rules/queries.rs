@@ -80,6 +80,17 @@ impl Rules {
         })
     }
 
+    /// How many list entries and candidates a match of this event looks at.
+    #[cfg(feature = "testing")]
+    pub fn examined(&self, event: &[Value]) -> usize {
+        with_cells(event.len(), |cells| {
+            self.read(&|attribute| Ok(event[attribute]), cells, None).expect("a valid event");
+            let mut count = 0;
+            let _ = self.root.search(cells, &mut count);
+            count
+        })
+    }
+
     fn check_count(&self, count: usize, what: &str) -> Result<()> {
         let wanted = self.schema.types.len();
         ensure!(count == wanted, Argument, "{count} {what} were given for {wanted} attributes");

@@ -17,7 +17,6 @@
 //! An event reaches each clause at most once, since it has one key for each attribute. No node but
 //! the root, and no branch or predicate index, is empty.
 
-use super::candidates::Candidates;
 use super::condition::{Condition, Kind};
 use super::event::Cell;
 use super::list::{FILTERS, Filter, List};
@@ -35,6 +34,28 @@ const fn list_capacity(depth: usize) -> usize {
 
 /// The branch for clauses with no range. Every event finds all that it holds.
 const UNCONDITIONAL: u16 = u16::MAX;
+
+/// Takes what an event reaches.
+pub(super) trait Searcher {
+    fn list(&mut self, list: &List) -> Flow;
+
+    /// Targets from a predicate index.
+    fn run(&mut self, targets: &[Target]) -> Flow;
+}
+
+/// Counts the targets.
+#[cfg(feature = "testing")]
+impl Searcher for usize {
+    fn list(&mut self, list: &List) -> Flow {
+        *self += list.len();
+        Flow::Continue(())
+    }
+
+    fn run(&mut self, targets: &[Target]) -> Flow {
+        *self += targets.len();
+        Flow::Continue(())
+    }
+}
 
 pub(super) struct Node {
     list: List,
@@ -57,7 +78,7 @@ struct Ranges {
 
 impl Ranges {
     fn new(budget: &Budget) -> Result<Self> {
-        let engine = packed::create(&Config::plain(budget))?;
+        let engine = packed::create(&Config { budget: budget.clone() })?;
         budget.charge(size_of_val(&*engine))?;
         Ok(Self { engine, len: 0, budget: budget.clone() })
     }
@@ -160,20 +181,18 @@ impl Node {
         }
     }
 
-    pub(super) fn search(&self, cells: &[Cell], candidates: &mut Candidates) -> Flow {
-        self.list.scan(cells, |target| candidates.push(target))?;
+    pub(super) fn search(&self, cells: &[Cell], searcher: &mut impl Searcher) -> Flow {
+        searcher.list(&self.list)?;
         for branch in self.branches.iter() {
             let cell = cells.get(usize::from(branch.attribute));
             let key = cell.map_or(0, |cell| cell.key);
             if let Some(child) = branch.children.get(key) {
-                child.search(cells, candidates)?;
+                child.search(cells, searcher)?;
             }
             if let Some(ranges) = &branch.ranges
                 && cell.is_none_or(|cell| !cell.is_null)
             {
-                ranges.engine.stab(key, &mut |targets| {
-                    targets.iter().try_for_each(|&target| candidates.push(target))
-                })?;
+                ranges.engine.stab(key, &mut |targets| searcher.run(targets))?;
             }
         }
         Flow::Continue(())

@@ -1,0 +1,144 @@
+//! The stated limits, and running out of memory.
+
+use fastrand::Rng;
+use streamdex::ErrorKind;
+use streamdex::rules::Value::{Integer, Null, Text};
+use streamdex::rules::{MAX_ATTRIBUTES, MAX_CONDITIONS, MAX_LENGTH, MAX_NESTING, Options, Rules};
+use streamdex::testing::with_allocations;
+
+use crate::generator::{Generator, SCHEMA};
+use crate::{TRADES, matches, rules_for};
+
+fn joined(count: usize, separator: &str, item: impl Fn(usize) -> String) -> String {
+    (0..count).map(item).collect::<Vec<_>>().join(separator)
+}
+
+/// Rules whose root is full, so that the next one is indexed.
+fn started() -> Rules {
+    let mut rules = rules_for(TRADES);
+    (100..120).for_each(|id| assert_eq!(rules.insert(id, "price = 1"), Ok(true)));
+    rules
+}
+
+fn assert_over_limit<T: std::fmt::Debug>(outcome: streamdex::Result<T>, cause: &str) {
+    let fault = outcome.unwrap_err();
+    assert_eq!(fault.kind(), ErrorKind::Limit);
+    assert!(fault.to_string().contains(cause), "{fault}");
+}
+
+#[test]
+fn the_deepest_rule_and_the_widest_schema_fit_a_small_stack() {
+    let work = || {
+        let schema = |count| joined(count, ",", |n| format!("a{n} INTEGER"));
+        assert_over_limit(Rules::new(&schema(MAX_ATTRIBUTES + 1), &Options::new()), "1024 attributes");
+        let mut rules = rules_for(&schema(MAX_ATTRIBUTES));
+        let nested = |depth| "a0 = 1 OR a1 > 2 AND (".repeat(depth) + "a1023 = 7" + &")".repeat(depth);
+        assert_over_limit(rules.insert(0, nested(MAX_NESTING + 1)), "64 nested parentheses");
+        assert_over_limit(rules.insert(0, "(".repeat(MAX_LENGTH)), "at offset 64:");
+        (0..10).for_each(|id| assert_eq!(rules.insert(id, nested(MAX_NESTING)), Ok(true)));
+        rules.insert(10, "NOT ".repeat(200_001) + "a1 = 3").unwrap();
+        assert!(matches(&rules, &vec![Integer(7); MAX_ATTRIBUTES]).into_iter().eq(0..=10));
+        assert_eq!(matches(&rules, &vec![Integer(3); MAX_ATTRIBUTES]), []);
+    };
+    std::thread::Builder::new().stack_size(128 << 10).spawn(work).unwrap().join().unwrap();
+}
+
+#[test]
+fn length_and_conditions_are_limited() {
+    let mut rules = started();
+    let padded = |length: usize| "volume = -1".to_owned() + &" ".repeat(length - 11);
+    assert_over_limit(rules.insert(1, padded(MAX_LENGTH + 1)), "over 1048576");
+    assert_eq!(rules.insert(1, padded(MAX_LENGTH)), Ok(true));
+    let widest = |count| joined(count, " OR ", |n| format!("volume NOT BETWEEN -1 AND {n}"));
+    assert_over_limit(rules.insert(2, widest(MAX_CONDITIONS + 1)), "30000 conditions");
+    assert_eq!(rules.insert(2, widest(MAX_CONDITIONS)), Ok(true));
+    assert_eq!(matches(&rules, &[Null, Null, Integer(-1)]), [1]);
+    assert_eq!(matches(&rules, &[Null, Null, Integer(20_000)]), [2]);
+}
+
+#[test]
+fn lists_of_ten_thousand_add_and_do_not_multiply() {
+    let mut rules = started();
+    let symbols = joined(10_000, ", ", |n| format!("'{n:036}'"));
+    let volumes = joined(10_000, ", ", |n| n.to_string());
+    let prices = joined(100, " OR ", |n| format!("price = {n}"));
+    rules.insert(1, format!("symbol IN ({symbols}) AND volume IN ({volumes}) AND ({prices})")).unwrap();
+    rules.insert(2, format!("symbol IN ({symbols}) AND volume NOT IN ({volumes})")).unwrap();
+    assert!(rules.bytes() < 10 << 20, "{}", rules.bytes());
+    for (symbol, volume, expected) in [(9_999, 0, &[1][..]), (0, 10_000, &[2]), (10_000, 5, &[])] {
+        let symbol = format!("{symbol:036}");
+        assert_eq!(matches(&rules, &[Text(symbol.as_bytes()), Integer(7), Integer(volume)]), expected);
+    }
+}
+
+#[test]
+fn thirty_pairs_of_alternatives_stay_small() {
+    let mut rules = rules_for(&joined(60, ",", |n| format!("a{n} INTEGER")));
+    let text = joined(30, " AND ", |n| format!("(a{} = 1 OR a{} = 1)", 2 * n, 2 * n + 1));
+    (0..100).for_each(|id| assert_eq!(rules.insert(id, &text), Ok(true)));
+    assert!(rules.bytes() < 100 * 4000, "{}", rules.bytes());
+    let mut event = [Integer(1); 60];
+    assert!(matches(&rules, &event).into_iter().eq(0..100));
+    event[58..].fill(Integer(0));
+    assert_eq!(matches(&rules, &event), []);
+}
+
+#[test]
+fn each_allocation_can_fail() {
+    let create = |allowed| with_allocations(allowed, || Rules::new(SCHEMA, &Options::new()));
+    let mut rules = (0..).map(create).find(|(made, failed)| made.is_ok() || !failed).unwrap().0.unwrap();
+    let mut model = rules_for(SCHEMA);
+    let empty_bytes = rules.bytes();
+    let mut generator = Generator(Rng::with_seed(7));
+    for id in 0..2500 {
+        let text = if id % 5 == 0 { generator.rule(1) } else { generator.crowding_rule() };
+        for allowed in 0.. {
+            let (outcome, failed) = with_allocations(allowed, || rules.insert(id, &text));
+            let Err(fault) = outcome else { break };
+            assert!(failed && fault.kind() == ErrorKind::NoMemory, "{fault}");
+            assert_eq!((rules.len(), rules.get(id)), (id, None));
+        }
+        model.insert(id, text).unwrap();
+        if id % 50 == 0 {
+            rules.validate();
+            let event = generator.event();
+            assert_eq!(with_allocations(0, || matches(&rules, &event)), (matches(&model, &event), false));
+        }
+    }
+    assert!(with_allocations(0, || (0..2500).all(|id| rules.delete(id))).0);
+    assert_eq!(rules.bytes(), empty_bytes);
+}
+
+#[test]
+fn the_cap_refuses_and_the_rules_carry_on() {
+    let cap = 300_000;
+    let mut rules = Rules::new(TRADES, &Options::new().max_bytes(cap)).unwrap();
+    let text = |id| format!("symbol = 'A' AND volume > {id}");
+    let refused = (0..).find(|&id| rules.insert(id, text(id)).is_err()).unwrap();
+    assert_over_limit(rules.insert(refused, text(refused)), "max_bytes");
+    assert!(rules.bytes() <= cap && refused > 500);
+    rules.validate();
+    assert!(matches(&rules, &[Text(b"A"), Null, Integer(i64::MAX)]).into_iter().eq(0..refused));
+    assert!((0..refused / 2).all(|id| rules.delete(id)));
+    assert_eq!(rules.insert(refused, text(refused)), Ok(true));
+}
+
+#[test]
+fn memory_is_small_and_goes_back() {
+    let mut rules = rules_for(TRADES);
+    let mut rng = Rng::with_seed(1);
+    let mut ids: Vec<u64> = (0..50_000).collect();
+    for &id in &ids {
+        let (symbol, price) = (rng.u32(..100), rng.u32(..1000));
+        let text = format!("symbol = 'S{symbol}' AND price BETWEEN {price} AND {price}.5 AND volume > 10");
+        rules.insert(id, text).unwrap();
+    }
+    let full = rules.bytes();
+    assert!(full < 400 * ids.len(), "{full}");
+    rng.shuffle(&mut ids);
+    assert!(ids[500..].iter().all(|&id| rules.delete(id)));
+    rules.validate();
+    assert!(rules.bytes() < full / 20, "{} of {full}", rules.bytes());
+    rules.clear();
+    assert_eq!((rules.len(), rules.bytes()), (0, rules_for(TRADES).bytes()));
+}

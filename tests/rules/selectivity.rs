@@ -1,0 +1,56 @@
+//! The work of a match follows its candidates, however the rules are written. The work is counted,
+//! not timed.
+
+use streamdex::rules::Value::{self, Integer, Real, Text};
+
+use crate::{matches, rules_for};
+
+const COUNT: i64 = 20_000;
+
+/// Inserts `rule(n)` for each `n`, in ascending and then in scattered order. `event(n)` matches
+/// that rule alone, and must come nowhere near most of the others.
+fn stays_cheap(rule: impl Fn(i64) -> String) {
+    for stride in [1, 7919] {
+        let mut rules = rules_for("region TEXT, account INTEGER, price REAL, volume INTEGER");
+        for n in (0..COUNT).map(|n| n * stride % COUNT) {
+            rules.insert(n as u64, rule(n)).unwrap();
+        }
+        for n in (0..COUNT).step_by(997) {
+            assert_eq!(matches(&rules, &event(n)), [n as u64]);
+            let examined = rules.examined(&event(n));
+            assert!(examined < 800, "{examined} were examined for {}, stride {stride}", rule(n));
+        }
+    }
+}
+
+fn event(n: i64) -> [Value<'static>; 4] {
+    [Text(b"EU"), Integer(n), Real(n as f64 + 0.25), Integer(n % 200)]
+}
+
+#[test]
+fn with_a_shared_equality() {
+    stays_cheap(|n| format!("region = 'EU' AND account = {n}"));
+    stays_cheap(|n| format!("account IN ({n}, -1{n}) AND region IN ('EU', 'UK')"));
+    stays_cheap(|n| format!("region = 'EU' AND price BETWEEN {n} AND {n}.5"));
+    stays_cheap(|n| format!("price >= {n} AND region = 'EU' AND volume >= 0 AND price < {n}.5"));
+}
+
+#[test]
+fn with_a_shared_range() {
+    stays_cheap(|n| format!("volume BETWEEN 0 AND 200 AND price BETWEEN {n} AND {n}.5"));
+    stays_cheap(|n| format!("price BETWEEN -1 AND 1e6 AND account BETWEEN {n} AND {n}.5"));
+    stays_cheap(|n| format!("volume != -1 AND NOT (price < {n} OR price > {n}.5)"));
+}
+
+#[test]
+fn with_alternatives() {
+    stays_cheap(|n| format!("region = 'EU' AND (account = {n} OR price BETWEEN {n} AND {n}.5)"));
+    stays_cheap(|n| format!("(region = 'EU' OR volume < 0) AND (account = {n} OR price = {n})"));
+    stays_cheap(|n| format!("region = 'EU' AND account = {n} OR region = 'US' AND volume > {n}"));
+}
+
+#[test]
+fn with_thresholds_that_only_rise() {
+    stays_cheap(|n| format!("price > {n} AND account = {n}"));
+    stays_cheap(|n| format!("account >= {n} AND price BETWEEN {n} AND {n}.5"));
+}

@@ -1,0 +1,112 @@
+//! Random rules and events, with a real SQLite as the judge.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use rusqlite::types::Value as SqlValue;
+use rusqlite::{Connection, params_from_iter};
+use streamdex::rules::{Rules, Value};
+use streamdex::testing::with_scalar;
+
+use crate::generator::{Generator, SCHEMA};
+use crate::{matches, rules_for};
+
+/// A table of events, and for each stored rule its text and the rows that SQLite selects by it.
+struct Judge {
+    database: Connection,
+    events: Vec<[Value<'static>; 6]>,
+    verdicts: BTreeMap<u64, (String, Vec<u32>)>,
+}
+
+impl Judge {
+    fn new(events: Vec<[Value<'static>; 6]>) -> Self {
+        let database = Connection::open_in_memory().unwrap();
+        database.execute(&format!("CREATE TABLE events ({SCHEMA})"), []).unwrap();
+        for event in &events {
+            let row = event.map(|value| match value {
+                Value::Integer(integer) => SqlValue::Integer(integer),
+                Value::Real(real) => SqlValue::Real(real),
+                Value::Text(text) => SqlValue::Text(str::from_utf8(text).unwrap().into()),
+                _ => SqlValue::Null,
+            });
+            let insert = "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)";
+            database.execute(insert, params_from_iter(row)).unwrap();
+        }
+        Self { database, events, verdicts: BTreeMap::new() }
+    }
+
+    fn insert(&mut self, id: u64, text: String) {
+        let query = format!("SELECT rowid - 1 FROM events WHERE {text}");
+        let mut select = self.database.prepare(&query).unwrap();
+        let rows = select.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect();
+        self.verdicts.insert(id, (text, rows));
+    }
+
+    fn check(&self, rules: &Rules) {
+        rules.validate();
+        assert_eq!(rules.len(), self.verdicts.len() as u64);
+        let mut expected = vec![Vec::new(); self.events.len()];
+        for (&id, (text, rows)) in &self.verdicts {
+            assert_eq!(rules.get(id), Some(text.as_bytes()));
+            rows.iter().for_each(|&row| expected[row as usize].push(id));
+        }
+        for (event, expected) in self.events.iter().zip(expected) {
+            let found = matches(rules, event);
+            if found != expected {
+                let count = |ids: &[u64], id| ids.iter().filter(|&held| held == id).count();
+                let mut ids = found.iter().chain(&expected);
+                let id = ids.find(|id| count(&found, id) != count(&expected, id)).unwrap();
+                panic!("{} matched {event:?} {} times", self.verdicts[id].0, count(&found, id));
+            }
+        }
+    }
+}
+
+/// Inserts and deletes at random, growing to about `size` rules and then shrinking to none.
+fn agrees(seed: u64, size: u64, make_rule: fn(&mut Generator) -> String) {
+    let mut generator = Generator(Rng::with_seed(seed));
+    let mut judge = Judge::new((0..150).map(|_| generator.event()).collect());
+    let mut rules = rules_for(SCHEMA);
+    let empty_bytes = rules.bytes();
+    for insertions_in_ten in [10, 5, 9, 1] {
+        for _ in 0..size {
+            let id = generator.0.u64(..2 * size).wrapping_sub(size);
+            let is_held = judge.verdicts.contains_key(&id);
+            if generator.0.u8(..10) < insertions_in_ten {
+                let text = make_rule(&mut generator);
+                assert_eq!(rules.insert(id, &text), Ok(!is_held), "{text}");
+                if !is_held {
+                    judge.insert(id, text);
+                }
+            } else {
+                assert_eq!(rules.delete(id), is_held);
+                judge.verdicts.remove(&id);
+            }
+        }
+        judge.check(&rules);
+    }
+    assert!(judge.verdicts.keys().all(|&id| rules.delete(id)));
+    assert_eq!(rules.bytes(), empty_bytes);
+}
+
+#[test]
+fn a_few_rules() {
+    (0..40).for_each(|seed| agrees(seed, 20, |generator| generator.rule(2)));
+}
+
+#[test]
+fn many_flat_rules() {
+    agrees(100, 4000, |generator| generator.rule(0));
+}
+
+#[test]
+fn many_nested_rules() {
+    agrees(101, 2500, |generator| generator.rule(4));
+}
+
+#[test]
+fn rules_that_crowd_every_level_of_the_tree() {
+    for scalar in [false, true] {
+        with_scalar(scalar, || agrees(102 + u64::from(scalar), 4000, Generator::crowding_rule));
+    }
+}
