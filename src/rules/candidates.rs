@@ -6,9 +6,9 @@ use super::condition::{Condition, Kind, Member};
 use super::event::Cell;
 use super::lexer::unquote;
 use super::list::List;
-use super::tree::Searcher;
 use super::plan::{ACCEPT, Instruction};
 use super::record::{Rule, Target};
+use super::tree::Searcher;
 use crate::walk::IdVisitor;
 use crate::{Flow, Result};
 

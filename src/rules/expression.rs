@@ -143,9 +143,8 @@ impl Expression {
             Term::Leaf(_) => Node { term: part.term, next: NONE },
             Term::Group { first, .. } => self.nodes[first as usize],
         };
-        let nodes = std::iter::successors(Some(first), |node| {
-            self.nodes.get(node.next as usize).copied()
-        });
+        let nodes =
+            std::iter::successors(Some(first), |node| self.nodes.get(node.next as usize).copied());
         nodes.scan(part.start, |start, Node { term, .. }| {
             Some(Part { term, start: std::mem::replace(start, *start + term.size()) })
         })

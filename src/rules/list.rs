@@ -77,7 +77,11 @@ impl List {
         self.0.len()
     }
 
-    pub(super) fn push(&mut self, target: Target, filters: [Filter; FILTERS]) -> Result<(), Shortage> {
+    pub(super) fn push(
+        &mut self,
+        target: Target,
+        filters: [Filter; FILTERS],
+    ) -> Result<(), Shortage> {
         self.0.push(Entry { target, filters })
     }
 
@@ -87,7 +91,11 @@ impl List {
             return false;
         };
         self.0.swap_remove(position);
-        if self.0.is_empty() { self.0.clear() } else { self.0.trim() }
+        if self.0.is_empty() {
+            self.0.clear()
+        } else {
+            self.0.trim()
+        }
         true
     }
 
@@ -100,7 +108,8 @@ impl List {
             let (mut passed, mut count) = ([0; CHUNK], 0);
             for entry in entries {
                 passed[count % CHUNK] = entry.target;
-                let passes = entry.filters.iter().fold(true, |all, filter| all & filter.passes(cells));
+                let passes =
+                    entry.filters.iter().fold(true, |all, filter| all & filter.passes(cells));
                 count += usize::from(passes);
             }
             passed[..count].iter().try_for_each(|&target| visit(target))?;

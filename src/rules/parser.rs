@@ -138,7 +138,8 @@ impl<'a> Parser<'a> {
         self.lexer.expect(Token::Open, "`(`")?;
         if self.lexer.accept(Token::Close)? {
             // Nothing is in the empty list, not even NULL: the answer is never unknown.
-            let [null, other] = [false, true].map(|not| Term::Leaf(Condition::null(attribute, not)));
+            let [null, other] =
+                [false, true].map(|not| Term::Leaf(Condition::null(attribute, not)));
             return Ok(match negate {
                 true => self.expression.join(Junction::Or, null, other)?,
                 false => Term::Leaf(Condition::never(attribute)),
@@ -170,12 +171,22 @@ impl<'a> Parser<'a> {
         }))
     }
 
-    fn compare_next(&mut self, attribute: u16, comparison: Comparison, negate: bool) -> Result<Term> {
+    fn compare_next(
+        &mut self,
+        attribute: u16,
+        comparison: Comparison,
+        negate: bool,
+    ) -> Result<Term> {
         let literal = self.literal("a literal")?;
         self.compare(attribute, comparison.negated_if(negate), literal)
     }
 
-    fn compare(&mut self, attribute: u16, comparison: Comparison, literal: Literal) -> Result<Term> {
+    fn compare(
+        &mut self,
+        attribute: u16,
+        comparison: Comparison,
+        literal: Literal,
+    ) -> Result<Term> {
         Ok(Term::Leaf(match self.operand(attribute, literal)? {
             Operand::Null => Condition::never(attribute),
             Operand::Exact(place) => Condition::compare(attribute, comparison, place),
@@ -239,7 +250,8 @@ impl<'a> Parser<'a> {
 
     fn check_ordering(&self, attribute: u16, operator: Lexeme) -> Result<()> {
         use Comparison::{Ge, Gt, Le, Lt};
-        let needs_order = matches!(operator.token, Token::Between | Token::Compare(Lt | Le | Gt | Ge));
+        let needs_order =
+            matches!(operator.token, Token::Between | Token::Compare(Lt | Le | Gt | Ge));
         if needs_order && self.schema.types[usize::from(attribute)] == Type::Text {
             return Err(self.wrong_type(attribute, operator, "has only", "=, !=, IN and IS NULL"));
         }

@@ -117,7 +117,8 @@ impl<'a> Plan<'a> {
         samples: &[Sample],
         budget: &Budget,
     ) -> Result<Self, Shortage> {
-        let (program, clauses, shares) = (Array::new(budget), Array::new(budget), Array::new(budget));
+        let (program, clauses, shares) =
+            (Array::new(budget), Array::new(budget), Array::new(budget));
         let mut plan = Self { expression, program, clauses, shares };
         plan.program.reserve(root.size().into())?;
         plan.shares.reserve(root.size().into())?;

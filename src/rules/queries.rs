@@ -10,7 +10,11 @@ use crate::{Error, Flow, Result};
 
 impl Rules {
     /// Visits runs of the ids of the rules that are true of an event, until `visit` breaks.
-    pub fn match_each(&self, event: &[Value], mut visit: impl FnMut(&[u64]) -> Flow) -> Result<Flow> {
+    pub fn match_each(
+        &self,
+        event: &[Value],
+        mut visit: impl FnMut(&[u64]) -> Flow,
+    ) -> Result<Flow> {
         self.match_values(event.len(), |attribute| Ok(event[attribute]), &mut visit)
     }
 
@@ -64,7 +68,9 @@ impl Rules {
                 ensure!(column.has_rows(rows), Argument, "the column does not have {rows} rows");
                 Ok(())
             };
-            column(attribute).and_then(check).map_err(|fault| self.locate(fault, attribute, None))?;
+            column(attribute)
+                .and_then(check)
+                .map_err(|fault| self.locate(fault, attribute, None))?;
         }
         let mut buffer = IdBuffer::new(ids);
         offsets[0] = 0;

@@ -71,7 +71,12 @@ pub(super) fn token_in(slot: Slot) -> Option<Token> {
 pub(super) struct Record(Array<Word>);
 
 impl Record {
-    pub(super) fn new(id: u64, text: &[u8], plan: &Plan, budget: &Budget) -> Result<Self, Shortage> {
+    pub(super) fn new(
+        id: u64,
+        text: &[u8],
+        plan: &Plan,
+        budget: &Budget,
+    ) -> Result<Self, Shortage> {
         let Plan { program, clauses, expression, .. } = plan;
         let places = |route: Route| route.places(0, |step| plan.condition(step));
         let members_start = 1 + 3 * program.len();
@@ -89,7 +94,11 @@ impl Record {
         for &Instruction { condition, if_true, if_false, clause } in program.iter() {
             let Condition { attribute, kind, low, high } = condition;
             let head = [attribute | (kind as u16) << ATTRIBUTE_BITS, if_true, if_false, clause];
-            words.extend_from_slice(&[from_quarters(head), low.to_le_bytes(), high.to_le_bytes()])?;
+            words.extend_from_slice(&[
+                from_quarters(head),
+                low.to_le_bytes(),
+                high.to_le_bytes(),
+            ])?;
         }
         for &Member { key, start, end } in expression.members.iter() {
             words.extend_from_slice(&[key.to_le_bytes(), from_halves(start as _, end as _)])?;
@@ -233,7 +242,8 @@ impl<'a> Rule<'a> {
         let members_start = halves(self.0[self.0.len() - 2]).0;
         let members = &self.0[members_start..].as_chunks::<2>().0[list.members()];
         let first = members.partition_point(|member| u64::from_le_bytes(member[0]) < key);
-        let equal = members[first..].iter().take_while(move |member| member[0] == key.to_le_bytes());
+        let equal =
+            members[first..].iter().take_while(move |member| member[0] == key.to_le_bytes());
         equal.map(move |member| {
             let (start, end) = halves(member[1]);
             Member { key, start: start as u32, end: end as u32 }

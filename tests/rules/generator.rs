@@ -83,7 +83,9 @@ impl Generator {
                 let list: Vec<_> = (0..self.0.u8(..6)).map(|_| self.literal(is_text)).collect();
                 format!("{name} {not}In ({})", list.join(","))
             }
-            4..6 if !is_text => format!("{name} {not}BETWEEN {literal} AND {}", self.literal(false)),
+            4..6 if !is_text => {
+                format!("{name} {not}BETWEEN {literal} AND {}", self.literal(false))
+            }
             6..8 => format!("{literal}{operator}{name}"),
             _ => format!("{name} {operator} {literal}"),
         }
@@ -125,7 +127,8 @@ impl Generator {
             _ => Value::Real(f64::from(self.0.i8(-4..8)) / 2.0),
         });
         if self.0.u8(..3) == 0 {
-            [event[0], event[2], event[3]] = [Value::Text(b"a"), Value::Integer(1), Value::Real(2.0)];
+            [event[0], event[2], event[3]] =
+                [Value::Text(b"a"), Value::Integer(1), Value::Real(2.0)];
         }
         event
     }

@@ -22,7 +22,9 @@ fn volume(volume: i64) -> [Value<'static>; 3] {
 
 #[test]
 fn two_conditions_on_one_attribute_must_both_hold() {
-    for text in ["volume > 1 AND volume < 5 AND volume != 3", "volume IN (2,3,9) AND volume IN (2,4)"] {
+    for text in
+        ["volume > 1 AND volume < 5 AND volume != 3", "volume IN (2,3,9) AND volume IN (2,4)"]
+    {
         assert!(holds(text, volume(2)));
         assert!([0, 3, 9].iter().all(|&other| !holds(text, volume(other))));
     }
@@ -39,7 +41,8 @@ fn alternatives_that_both_match_report_once() {
 
 #[test]
 fn a_missing_attribute_is_unknown() {
-    for text in ["price != 1", "NOT price = 1", "price NOT IN (1)", "NOT (price < 1 AND price > 2)"] {
+    for text in ["price != 1", "NOT price = 1", "price NOT IN (1)", "NOT (price < 1 AND price > 2)"]
+    {
         assert!(holds(text, [Null, Real(5.0), Null]));
         assert!(!holds(text, [Null; 3]) && !holds(text, [Null, Real(f64::NAN), Null]));
     }
@@ -63,7 +66,8 @@ fn text_is_compared_byte_for_byte() {
     rules.insert(1, b"symbol = '\xff\0'").unwrap();
     rules.insert(2, b"symbol = '\0\xff\0'").unwrap();
     rules.insert(3, "symbol = 'O''Reilly & Sons'").unwrap();
-    let texts: [&[u8]; 5] = [b"\xff\0", b"\0\xff\0", b"O'Reilly & Sons", b"o'reilly & sons", b"\xff"];
+    let texts: [&[u8]; 5] =
+        [b"\xff\0", b"\0\xff\0", b"O'Reilly & Sons", b"o'reilly & sons", b"\xff"];
     let found = texts.map(|text| matches(&rules, &[Text(text), Null, Null]));
     assert_eq!(found, [&[1][..], &[2], &[3], &[], &[]]);
 }
@@ -89,9 +93,17 @@ fn a_fault_gives_its_offset_and_cause_and_changes_nothing() {
         ("price = 0x10", Syntax, "8: malformed number"),
         ("price = 1;", Syntax, "9: unexpected `;`"),
         ("symbol = 'ACME", Syntax, "9: the quote is never closed"),
-        ("symbol = \"A\"", Syntax, "9: expected a literal (text takes single quotes), found `\"A\"`"),
+        (
+            "symbol = \"A\"",
+            Syntax,
+            "9: expected a literal (text takes single quotes), found `\"A\"`",
+        ),
         ("symbol = -1", WrongType, "9: `symbol` is TEXT, which cannot be compared with a number"),
-        ("volume IN (1, '2')", WrongType, "14: `volume` is INTEGER, which cannot be compared with text"),
+        (
+            "volume IN (1, '2')",
+            WrongType,
+            "14: `volume` is INTEGER, which cannot be compared with text",
+        ),
         ("'a' < symbol", WrongType, "4: `symbol` is TEXT, which has only =, !=, IN and IS NULL"),
     ];
     let mut rules = rules_for(TRADES);
@@ -106,7 +118,8 @@ fn a_fault_gives_its_offset_and_cause_and_changes_nothing() {
 
 #[test]
 fn every_prefix_and_suffix_of_a_rule_is_stored_or_refused() {
-    let text = "NOT (\"symbol\" IN ('é''s', NULL) OR -1.5e3 <> price) and volume not between .5 and 2.";
+    let text =
+        "NOT (\"symbol\" IN ('é''s', NULL) OR -1.5e3 <> price) and volume not between .5 and 2.";
     let mut rules = rules_for(TRADES);
     let cuts = (0..text.len()).flat_map(|cut| <[_; 2]>::from(text.as_bytes().split_at(cut)));
     for (id, piece) in (0..).zip(cuts) {
@@ -179,7 +192,8 @@ fn a_visitor_stops_the_match_and_a_short_buffer_is_filled() {
 fn a_batch_agrees_with_its_events_one_by_one() {
     let mut rules = rules_for(TRADES);
     for id in 0..2000 {
-        let text = format!("symbol = 'long symbol {}' AND volume > {} OR price = {id}", id % 7, id % 90);
+        let text =
+            format!("symbol = 'long symbol {}' AND volume > {} OR price = {id}", id % 7, id % 90);
         rules.insert(id, text).unwrap();
     }
     let rows = 101;
@@ -214,7 +228,10 @@ fn a_bad_batch_names_the_column_and_the_row() {
     let (none, short) = (Column::null(), "`volume`: the column does not have 2 rows");
     assert_eq!(cause(none, Column::integers(&[1])), short);
     assert_eq!(cause(none, Column::integers(&[1, 2]).nulls(&[0])), short);
-    assert_eq!(cause(none, Column::reals(&[1.0, 1.5])), "`volume`, row 1: 1.5 was given for INTEGER");
+    assert_eq!(
+        cause(none, Column::reals(&[1.0, 1.5])),
+        "`volume`, row 1: 1.5 was given for INTEGER"
+    );
     let backwards = Column::texts(b"abc", &[0, 3, 2]);
     assert_eq!(cause(backwards, none), "`symbol`, row 1: the offsets 3..2 are not in the text");
 }

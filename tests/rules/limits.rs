@@ -30,9 +30,13 @@ fn assert_over_limit<T: std::fmt::Debug>(outcome: streamdex::Result<T>, cause: &
 fn the_deepest_rule_and_the_widest_schema_fit_a_small_stack() {
     let work = || {
         let schema = |count| joined(count, ",", |n| format!("a{n} INTEGER"));
-        assert_over_limit(Rules::new(&schema(MAX_ATTRIBUTES + 1), &Options::new()), "1024 attributes");
+        assert_over_limit(
+            Rules::new(&schema(MAX_ATTRIBUTES + 1), &Options::new()),
+            "1024 attributes",
+        );
         let mut rules = rules_for(&schema(MAX_ATTRIBUTES));
-        let nested = |depth| "a0 = 1 OR a1 > 2 AND (".repeat(depth) + "a1023 = 7" + &")".repeat(depth);
+        let nested =
+            |depth| "a0 = 1 OR a1 > 2 AND (".repeat(depth) + "a1023 = 7" + &")".repeat(depth);
         assert_over_limit(rules.insert(0, nested(MAX_NESTING + 1)), "64 nested parentheses");
         assert_over_limit(rules.insert(0, "(".repeat(MAX_LENGTH)), "at offset 64:");
         (0..10).for_each(|id| assert_eq!(rules.insert(id, nested(MAX_NESTING)), Ok(true)));
@@ -62,12 +66,17 @@ fn lists_of_ten_thousand_add_and_do_not_multiply() {
     let symbols = joined(10_000, ", ", |n| format!("'{n:036}'"));
     let volumes = joined(10_000, ", ", |n| n.to_string());
     let prices = joined(100, " OR ", |n| format!("price = {n}"));
-    rules.insert(1, format!("symbol IN ({symbols}) AND volume IN ({volumes}) AND ({prices})")).unwrap();
+    rules
+        .insert(1, format!("symbol IN ({symbols}) AND volume IN ({volumes}) AND ({prices})"))
+        .unwrap();
     rules.insert(2, format!("symbol IN ({symbols}) AND volume NOT IN ({volumes})")).unwrap();
     assert!(rules.bytes() < 10 << 20, "{}", rules.bytes());
     for (symbol, volume, expected) in [(9_999, 0, &[1][..]), (0, 10_000, &[2]), (10_000, 5, &[])] {
         let symbol = format!("{symbol:036}");
-        assert_eq!(matches(&rules, &[Text(symbol.as_bytes()), Integer(7), Integer(volume)]), expected);
+        assert_eq!(
+            matches(&rules, &[Text(symbol.as_bytes()), Integer(7), Integer(volume)]),
+            expected
+        );
     }
 }
 
@@ -86,7 +95,8 @@ fn thirty_pairs_of_alternatives_stay_small() {
 #[test]
 fn each_allocation_can_fail() {
     let create = |allowed| with_allocations(allowed, || Rules::new(SCHEMA, &Options::new()));
-    let mut rules = (0..).map(create).find(|(made, failed)| made.is_ok() || !failed).unwrap().0.unwrap();
+    let mut rules =
+        (0..).map(create).find(|(made, failed)| made.is_ok() || !failed).unwrap().0.unwrap();
     let mut model = rules_for(SCHEMA);
     let empty_bytes = rules.bytes();
     let mut generator = Generator(Rng::with_seed(7));
@@ -102,7 +112,10 @@ fn each_allocation_can_fail() {
         if id % 50 == 0 {
             rules.validate();
             let event = generator.event();
-            assert_eq!(with_allocations(0, || matches(&rules, &event)), (matches(&model, &event), false));
+            assert_eq!(
+                with_allocations(0, || matches(&rules, &event)),
+                (matches(&model, &event), false)
+            );
         }
     }
     assert!(with_allocations(0, || (0..2500).all(|id| rules.delete(id))).0);
@@ -130,7 +143,8 @@ fn memory_is_small_and_goes_back() {
     let mut ids: Vec<u64> = (0..50_000).collect();
     for &id in &ids {
         let (symbol, price) = (rng.u32(..100), rng.u32(..1000));
-        let text = format!("symbol = 'S{symbol}' AND price BETWEEN {price} AND {price}.5 AND volume > 10");
+        let text =
+            format!("symbol = 'S{symbol}' AND price BETWEEN {price} AND {price}.5 AND volume > 10");
         rules.insert(id, text).unwrap();
     }
     let full = rules.bytes();

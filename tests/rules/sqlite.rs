@@ -53,10 +53,10 @@ impl Judge {
         for (event, expected) in self.events.iter().zip(expected) {
             let found = matches(rules, event);
             if found != expected {
-                let count = |ids: &[u64], id| ids.iter().filter(|&held| held == id).count();
-                let mut ids = found.iter().chain(&expected);
-                let id = ids.find(|id| count(&found, id) != count(&expected, id)).unwrap();
-                panic!("{} matched {event:?} {} times", self.verdicts[id].0, count(&found, id));
+                let count = |ids: &[u64], id| ids.iter().filter(|&&held| held == id).count();
+                let mut ids = found.iter().chain(&expected).copied();
+                let id = ids.find(|&id| count(&found, id) != count(&expected, id)).unwrap();
+                panic!("{} matched {event:?} {} times", self.verdicts[&id].0, count(&found, id));
             }
         }
     }
