@@ -60,6 +60,26 @@
 #define SDX_MAX_KEY_LENGTH 65535
 
 /**
+ * Limit: the most attributes in a schema.
+ */
+#define SDX_RULES_MAX_ATTRIBUTES 1024
+
+/**
+ * Limit: the most bytes in a rule or a schema.
+ */
+#define SDX_RULES_MAX_LENGTH 1048576
+
+/**
+ * Limit: the most conditions in a rule. An IN list is one condition, however long.
+ */
+#define SDX_RULES_MAX_CONDITIONS 30000
+
+/**
+ * Limit: the most parentheses that may be open at once in a rule.
+ */
+#define SDX_RULES_MAX_NESTING 64
+
+/**
  * The version of sdx_plugin that this header describes. Later libraries will accept it too.
  */
 #define SDX_PLUGIN_VERSION 1
@@ -83,6 +103,17 @@ typedef struct sdx_ordered sdx_ordered;
  * predicates.
  */
 typedef struct sdx_predicates sdx_predicates;
+
+/**
+ * A set of rules: standing SQL conditions on many attributes, each under an id of the caller's
+ * choosing, such as "symbol = 'ACME' AND price BETWEEN 90 AND 110". A rule is made of
+ * = != <> < <= > >= between an attribute and a literal, [NOT] BETWEEN, [NOT] IN, IS [NOT] NULL,
+ * AND, OR, NOT and parentheses. Text has only =, != and IN, byte for byte. Keywords and names
+ * ignore ASCII case, and names may be double-quoted. The meaning is SQLite's: a missing value or
+ * NaN is NULL, a rule matches only when it is true, and integers compare exactly with reals. A
+ * match gives each id once, in no promised order. It holds up to 2^32 - 1 rules.
+ */
+typedef struct sdx_rules sdx_rules;
 
 /**
  * A string index: byte strings to 64-bit values, for up to 2^32 - 1 keys. A key is any bytes with
@@ -372,6 +403,65 @@ typedef struct sdx_predicates_options {
 typedef int32_t (*sdx_ids_fn)(void *context, const uint64_t *ids, size_t count);
 
 /**
+ * The options of sdx_rules_create.
+ */
+typedef struct sdx_rules_options {
+  size_t struct_size;
+  /**
+   * The most memory that the rules may hold. The default is no cap.
+   */
+  size_t max_bytes;
+} sdx_rules_options;
+
+/**
+ * The value of one attribute in one event. All zeros is a missing value, and so is NaN. An integer
+ * for a REAL attribute becomes the nearest double, and a whole double for an INTEGER attribute
+ * becomes an integer. Any other mismatch is SDX_ERR_TYPE.
+ */
+typedef struct sdx_rules_value {
+  /**
+   * SDX_NULL, SDX_I64, SDX_F64 or SDX_TEXT.
+   */
+  sdx_type type;
+  /**
+   * For SDX_I64 and SDX_F64.
+   */
+  union sdx_number number;
+  /**
+   * For SDX_TEXT: any bytes, with no NUL needed after them.
+   */
+  const char *text;
+  /**
+   * For SDX_TEXT: how many bytes.
+   */
+  size_t length;
+} sdx_rules_value;
+
+/**
+ * The values of one attribute in row_count events, each read as an sdx_rules_value is. All zeros
+ * is an attribute that is missing in every event.
+ */
+typedef struct sdx_rules_column {
+  /**
+   * SDX_NULL, SDX_I64, SDX_F64 or SDX_TEXT.
+   */
+  sdx_type type;
+  /**
+   * An int64_t or a double for each event, or the bytes of all the texts.
+   */
+  const void *values;
+  /**
+   * For SDX_TEXT: row_count + 1 positions in values, which never decrease. The text of event i
+   * is from offsets[i] up to but not including offsets[i + 1].
+   */
+  const size_t *offsets;
+  /**
+   * NULL, or a byte for each event. Where it is not 0, the value is missing.
+   */
+  const uint8_t *nulls;
+} sdx_rules_column;
+
+/**
  * Status: success.
  */
 #define SDX_OK 0
@@ -607,6 +697,16 @@ typedef int32_t (*sdx_ids_fn)(void *context, const uint64_t *ids, size_t count);
  * sdx_window_free. In the child of a fork the window works on without it.
  */
 #define SDX_EXPIRY_BACKGROUND 2
+
+/**
+ * Type: a missing value. For the events of sdx_rules only.
+ */
+#define SDX_NULL 0
+
+/**
+ * Type: bytes. For sdx_rules only.
+ */
+#define SDX_TEXT 4
 
 #ifdef __cplusplus
 extern "C" {
@@ -1244,6 +1344,93 @@ sdx_status sdx_predicates_range_into_i64(const struct sdx_predicates *index, int
  * As sdx_predicates_range_into_i64, for doubles.
  */
 sdx_status sdx_predicates_range_into_f64(const struct sdx_predicates *index, double low, double high, uint64_t *ids, size_t capacity, size_t *count);
+
+/**
+ * Makes an empty set for a schema in UTF-8, such as "symbol TEXT, price REAL, volume INTEGER". A
+ * fault in it is SDX_ERR_SYNTAX, whose cause starts "at offset N:", counting bytes from 0.
+ */
+sdx_status sdx_rules_create(const char *schema, const struct sdx_rules_options *options, struct sdx_rules **out);
+
+/**
+ * Frees a set of rules. NULL is allowed.
+ */
+sdx_status sdx_rules_free(struct sdx_rules *rules);
+
+/**
+ * Deletes every rule and gives the memory back.
+ */
+sdx_status sdx_rules_clear(struct sdx_rules *rules);
+
+/**
+ * Sets *length to the number of rules. O(1).
+ */
+sdx_status sdx_rules_length(const struct sdx_rules *rules, uint64_t *length);
+
+/**
+ * Sets *bytes to the memory that the rules hold, which is what max_bytes caps. O(1).
+ */
+sdx_status sdx_rules_bytes(const struct sdx_rules *rules, size_t *bytes);
+
+/**
+ * Reads the name and type of an attribute, counting from 0, or gives SDX_NOT_FOUND after the
+ * last. INTEGER is SDX_I64, REAL is SDX_F64 and TEXT is SDX_TEXT. The name has no quotes, and
+ * lasts as long as the handle. Either output may be NULL. O(1).
+ */
+sdx_status sdx_rules_attribute(const struct sdx_rules *rules, size_t position, const char **name, sdx_type *type);
+
+/**
+ * Sets *position to where an attribute stands in the schema, or gives SDX_NOT_FOUND. The name has
+ * no quotes, and ASCII case is ignored.
+ */
+sdx_status sdx_rules_attribute_position(const struct sdx_rules *rules, const char *name, size_t *position);
+
+/**
+ * Stores a rule under an id, or gives SDX_EXISTS if the id is in use. Bad grammar or an unknown
+ * name is SDX_ERR_SYNTAX, a literal or operator that does not suit its attribute is SDX_ERR_TYPE,
+ * and passing an SDX_RULES_MAX_ limit is SDX_ERR_LIMIT. The cause starts "at offset N:", counting
+ * bytes from 0. The time follows the length of the text; nothing is rebuilt.
+ */
+sdx_status sdx_rules_insert(struct sdx_rules *rules, uint64_t id, const char *text);
+
+/**
+ * Reads a rule back as it was inserted, or gives SDX_NOT_FOUND. Sets *length to its bytes, not
+ * counting a NUL. As snprintf does, writes what fits of it and a NUL, unless capacity is 0.
+ * SDX_TRUNCATED unless capacity is more than *length.
+ */
+sdx_status sdx_rules_get(const struct sdx_rules *rules, uint64_t id, char *text, size_t capacity, size_t *length);
+
+/**
+ * Writes the ids in use, in no promised order, and sets *count to their number. SDX_TRUNCATED if
+ * that is more than capacity. O(k).
+ */
+sdx_status sdx_rules_ids(const struct sdx_rules *rules, uint64_t *ids, size_t capacity, size_t *count);
+
+/**
+ * Deletes the rule that has an id, or gives SDX_NOT_FOUND. The time follows the rule's length.
+ */
+sdx_status sdx_rules_delete(struct sdx_rules *rules, uint64_t id);
+
+/**
+ * Calls visit with runs of the ids of the rules that are true of an event. values holds one for
+ * each attribute, in the order of the schema; any other value_count is SDX_ERR_ARGUMENT. The time
+ * follows the number of rules whose most selective conditions the event meets.
+ */
+sdx_status sdx_rules_match(const struct sdx_rules *rules, const struct sdx_rules_value *values, size_t value_count, sdx_ids_fn visit, void *context);
+
+/**
+ * Writes the ids that sdx_rules_match visits, and sets *count to their number. SDX_TRUNCATED if
+ * that is more than capacity.
+ */
+sdx_status sdx_rules_match_into(const struct sdx_rules *rules, const struct sdx_rules_value *values, size_t value_count, uint64_t *ids, size_t capacity, size_t *count);
+
+/**
+ * Matches row_count events, given as a column for each attribute in the order of the schema.
+ * offsets holds row_count + 1 items: the ids for event i are ids[offsets[i]] up to but not
+ * including ids[offsets[i + 1]]. If offsets[row_count] is more than capacity, gives SDX_TRUNCATED;
+ * ids is filled, and the offsets are still the full ones. The cause of an error names the
+ * attribute and the row.
+ */
+sdx_status sdx_rules_match_batch(const struct sdx_rules *rules, const struct sdx_rules_column *columns, size_t column_count, size_t row_count, uint64_t *ids, size_t capacity, size_t *offsets);
 
 #ifdef __cplusplus
 }  // extern "C"
