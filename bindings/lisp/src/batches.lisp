@@ -1,0 +1,55 @@
+;;;; Ordered and string indexes: the calls on many keys. They take any sequences, and pass a simple
+;;;; vector that is specialised to the right type without copying it.
+
+(in-package #:streamdex)
+
+(defun each-in-batch (function &rest sequences)
+  "Maps FUNCTION over SEQUENCES as a batch, so that an error says how many items were applied."
+  (let ((applied 0))
+    (handler-bind ((streamdex-error (lambda (error) (setf (slot-value error 'applied) applied))))
+      (apply #'map nil (lambda (&rest items) (apply function items) (incf applied)) sequences))
+    applied))
+
+(defmethod insert-batch ((index sorted-index) keys values)
+  (let ((count (common-length keys values)))
+    (if (index-objects index)
+        (each-in-batch (lambda (key value) (exchange index key value)) keys values)
+        (with-pointers ((words (as-vector (index-value-type index) values)))
+          (with-keys (change-batch :insert-batch index keys) words count)))))
+
+(defun load-sorted (index keys values)
+  "As INSERT-BATCH, in linear time, for an ordered index and KEYS that ascend strictly from above
+its greatest one. Any other order is an ARGUMENT-ERROR, and nothing is stored."
+  (check-type index ordered-index)
+  (let* ((count (common-length keys values))
+         (keys (encode-keys (index-key-type index) keys))
+         (size-before (size index))
+         (objects (index-objects index))
+         (words (if objects
+                    (map '(vector-of uint64) (lambda (value) (hold-object objects value)) values)
+                    (as-vector (index-value-type index) values))))
+    (unwind-protect (with-pointers ((key-pointer keys) (word-pointer words))
+                      (change-batch sdx-ordered-load index key-pointer word-pointer count))
+      (when objects
+        (loop for unused from (- (size index) size-before) below count
+              do (release-object objects (aref words unused)))))))
+
+(defun entry-batch (index keys)
+  "Looks up KEYS, faster than one by one. Returns a vector of their values, with zero or NIL for an
+absent key, and a bit vector that has 1 for each key that was found."
+  (let* ((count (length keys))
+         (objects (index-objects index))
+         (words (make-vector (if objects :uint64 (index-value-type index)) count))
+         (found (vector-of octet count)))
+    (with-pointers ((word-pointer words) (found-pointer found))
+      (with-keys (call :get-batch index keys) count word-pointer found-pointer))
+    (values (if objects
+                (map 'vector (lambda (word flag) (and (= flag 1) (peek-value index word))) words found)
+                words)
+            (coerce found 'simple-bit-vector))))
+
+(defun remove-batch (index keys)
+  "Deletes KEYS, and returns how many of them were there."
+  (if (index-objects index)
+      (count-if (lambda (key) (remove-entry index key)) keys)
+      (answer :uint64 with-keys (change :delete-batch index keys) (length keys))))

@@ -1,0 +1,81 @@
+;;;; Ordered and string indexes: the calls on one key.
+
+(in-package #:streamdex)
+
+(defmethod entry ((index sorted-index) key &optional default)
+  (with-outputs ((word :uint64))
+    (if (with-key (call :get index key) (out word))
+        (values (peek-value index word) t)
+        (values default nil))))
+
+(defmacro storing ((word index value) change)
+  "Evaluates CHANGE, which is true if it stored WORD. If it did not, VALUE is let go again."
+  (with-gensyms (stored)
+    `(let ((,word (hold-value ,index ,value))
+           (,stored nil))
+       (unwind-protect (setf ,stored ,change)
+         (unless ,stored
+           (release-value ,index ,word))))))
+
+(defun exchange (index key value)
+  "Stores VALUE, and returns what KEY had before and whether it had anything."
+  (with-outputs ((old :uint64))
+    (if (= (storing (word index value) (check (with-key (try-change :replace index key) word (out old))))
+           +sdx-exists+)
+        (values (release-value index old) t)
+        (values nil nil))))
+
+(defmethod (setf entry) (value (index sorted-index) key &optional default)
+  (declare (ignore default))
+  (if (index-objects index)
+      (exchange index key value)
+      (with-key (change :insert index key) (encode-value (index-value-type index) value)))
+  value)
+
+(defmethod insert-new ((index sorted-index) key value)
+  (with-outputs ((existing :uint64))
+    (if (storing (word index value) (with-key (change :insert-new index key) word (out existing)))
+        (values t nil)
+        (values nil (peek-value index existing)))))
+
+(defmethod remove-entry ((index sorted-index) key)
+  (with-outputs ((word :uint64))
+    (if (with-key (change :take index key) (out word))
+        (values t (release-value index word))
+        (values nil nil))))
+
+(defun increment (index key &optional (amount 1))
+  "Adds AMOUNT to KEY's number, or stores it if KEY has none, in one search. Returns the sum."
+  (let ((type (index-value-type index)))
+    (check-numeric type)
+    (decode-value type (answer :uint64 with-key (change :add index key) (encode-value type amount)))))
+
+(defun rank (index key)
+  "The number of keys less than KEY."
+  (answer :uint64 with-key (call :rank index key)))
+
+(defmacro found-entry (index (&rest ordered-call) (&rest strings-call))
+  "The key and value that a search finds, or NIL. Its outputs are added to the call that suits INDEX."
+  `(with-outputs ((found :uint64) (found-length :size) (word :uint64))
+     (etypecase ,index
+       (ordered-index
+        (when (call ,@ordered-call (out found) (out word))
+          (values (decode-key (index-key-type ,index) found) (peek-value ,index word))))
+       (string-index
+        (cffi:with-foreign-pointer (buffer #.+sdx-max-key-length+)
+          (when (call ,@strings-call buffer +sdx-max-key-length+ (out found-length) (out word))
+            (values (read-key ,index buffer found-length) (peek-value ,index word))))))))
+
+(defun nearest (index relation key)
+  "The nearest key that is <, <=, >= or > KEY, as the symbol RELATION says, and its value; or NIL."
+  (let ((op (code relation < +sdx-lt+ <= +sdx-le+ >= +sdx-ge+ > +sdx-gt+))
+        (octets (if (typep index 'string-index) (key-octets index key) (vector-of octet 0))))
+    (with-pointers ((pointer octets))
+      (found-entry index
+                   (sdx-ordered-nearest index op (encode-key (index-key-type index) key))
+                   (sdx-strings-nearest index op pointer (length octets))))))
+
+(defun nth-entry (index rank)
+  "The key that has RANK keys below it, and its value; or NIL."
+  (check-type rank uint64)
+  (found-entry index (sdx-ordered-select index rank) (sdx-strings-select index rank)))

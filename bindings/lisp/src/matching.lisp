@@ -1,0 +1,84 @@
+;;;; What a predicate index and a set of rules share: conditions under ids, and matching.
+
+(in-package #:streamdex)
+
+(defstruct (matcher (:include handle) (:constructor nil) (:copier nil) (:predicate nil)))
+
+(defgeneric ids (matcher)
+  (:documentation "A fresh vector of the ids in use, in no promised order."))
+
+(defgeneric match-into (matcher input buffer)
+  (:documentation "Writes the ids that INPUT matches into BUFFER, a simple vector of (UNSIGNED-BYTE 64).
+Returns their full number, which is more than BUFFER's length if they did not all fit."))
+
+(defgeneric match-batch (matcher inputs)
+  (:documentation "Matches a sequence of numbers, or for rules an event of columns. Returns a vector
+of ids and a vector of offsets: the ids of input i are from offset i up to offset i + 1."))
+
+(defmacro fill-ids (buffer caller &rest call)
+  "Makes a call that ends with a buffer of ids, its capacity and their full number. Returns that."
+  (with-gensyms (pointer)
+    `(with-pointers ((,pointer (checked (vector-of uint64) ,buffer)))
+       (answer :size ,caller ,@call ,pointer (length ,buffer)))))
+
+(defun collect-ids (fill &optional (first-try (vector-of uint64 0)))
+  "A fresh vector of all the ids that FILL, a function like MATCH-INTO of a buffer alone, gives."
+  (declare (type function fill) (type (vector-of uint64) first-try))
+  (let ((count (funcall fill first-try)))
+    (if (<= count (length first-try))
+        (subseq first-try 0 count)
+        (let ((ids (vector-of uint64 count)))
+          (funcall fill ids)
+          ids))))
+
+(defmacro collect-batch (count caller &rest call)
+  "Makes a call for COUNT inputs that ends with a buffer of ids, its capacity and the offsets."
+  (with-gensyms (offsets ids offset-pointer id-pointer)
+    `(let ((,offsets (vector-of size (1+ ,count))))
+       (values (collect-ids (lambda (,ids)
+                              (with-pointers ((,id-pointer ,ids) (,offset-pointer ,offsets))
+                                (,caller ,@call ,id-pointer (length ,ids) ,offset-pointer))
+                              (aref ,offsets ,count))
+                            (vector-of uint64 (* 16 ,count)))
+               ,offsets))))
+
+(defun match (matcher input)
+  "A fresh vector of the ids that INPUT matches, each once and in no promised order. INPUT is a number
+for a predicate index, and an event for rules."
+  (flet ((fill-buffer (buffer) (match-into matcher input buffer)))
+    (declare (dynamic-extent #'fill-buffer))
+    (with-pages ((page uint64))
+      (collect-ids #'fill-buffer page))))
+
+(defgeneric count-matches (matcher input)
+  (:documentation "The number of ids that INPUT matches.")
+  (:method ((matcher matcher) input)
+    (match-into matcher input (vector-of uint64 0))))
+
+(defun map-matches (function matcher input)
+  "Calls FUNCTION with each id that INPUT matched when the call began. FUNCTION may change MATCHER."
+  (map nil function (the (vector-of uint64) (match matcher input))))
+
+(defmacro do-matches ((id matcher input) &body body)
+  "Evaluates BODY for each ID that MAP-MATCHES visits."
+  (expand-do 'map-matches (list id) (list matcher input) body))
+
+(defmethod (setf entry) (condition (matcher matcher) id &optional default)
+  (declare (ignore default))
+  (unless (insert-new matcher id condition)
+    ;; The library does not replace, so the old condition is put back if the new one is refused.
+    (let ((old (entry matcher id)))
+      (remove-entry matcher id)
+      (handler-case (insert-new matcher id condition)
+        (error (error)
+          (insert-new matcher id old)
+          (error error)))))
+  condition)
+
+(defmacro define-matcher (type noun)
+  `(progn
+     (define-container ,type ,noun)
+     (defmethod remove-entry ((matcher ,type) id)
+       (change ,(raw-function noun :delete) matcher (checked uint64 id)))
+     (defmethod ids ((matcher ,type))
+       (collect-ids (lambda (buffer) (fill-ids buffer call ,(raw-function noun :ids) matcher))))))

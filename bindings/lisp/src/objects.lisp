@@ -1,0 +1,38 @@
+;;;; Lisp objects as values. The collector moves objects, so an index stores the number of a slot
+;;;; in a table. No destructor is used: the library never calls Lisp.
+
+(in-package #:streamdex)
+
+(defstruct (object-table (:conc-name table-) (:copier nil) (:predicate nil))
+  ;; A vacant slot holds the number of the next one, and the last holds the vector's length.
+  (slots #() :type simple-vector)
+  (first-vacant 0 :type fixnum)
+  (count 0 :type fixnum))
+
+(defun empty-table (table)
+  (sb-sys:without-interrupts
+    (setf (table-slots table) #() (table-first-vacant table) 0 (table-count table) 0)))
+
+(defun grow-table (table)
+  (let* ((old (table-slots table))
+         (new (replace (make-array (max 8 (* 2 (length old)))) old)))
+    (loop for slot from (length old) below (length new)
+          do (setf (svref new slot) (1+ slot)))
+    (setf (table-slots table) new)))
+
+(defun hold-object (table object)
+  "Puts OBJECT in a vacant slot, and returns its number."
+  (let ((slot (table-first-vacant table)))
+    (when (= slot (length (table-slots table)))
+      (grow-table table))
+    (sb-sys:without-interrupts
+      (shiftf (table-first-vacant table) (svref (table-slots table) slot) object)
+      (incf (table-count table)))
+    slot))
+
+(defun release-object (table slot)
+  "Vacates SLOT, and returns what it held."
+  (sb-sys:without-interrupts
+    (prog1 (shiftf (svref (table-slots table) slot) (table-first-vacant table) slot)
+      (when (zerop (decf (table-count table)))
+        (empty-table table)))))

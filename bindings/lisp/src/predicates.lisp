@@ -1,0 +1,85 @@
+;;;; The predicate index. A predicate is a list: (< A), (<= A), (> A), (>= A), (= A), (/= A),
+;;;; (:BETWEEN A B), or (:GT-LT A B), (:GE-LT A B) and (:GT-LE A B), which leave ends out.
+
+(in-package #:streamdex)
+
+(defstruct (predicate-index (:include matcher) (:constructor wrap-predicate-index (type))
+                            (:copier nil) (:predicate nil))
+  "Standing conditions on one number, each under an id of the caller's choosing."
+  (type nil :type (member :int64 :double) :read-only t))
+
+(defun make-predicate-index (type &key engine max-bytes)
+  "TYPE is that of the bounds and of the values that are matched: :INT64 or :DOUBLE."
+  (check-type type (member :int64 :double))
+  (let ((engine (engine-name engine)))
+    (with-options (options sdx-predicates-options :max-bytes (cap max-bytes))
+      (adopt (wrap-predicate-index type) #'sdx-predicates-free
+             (lambda (out) (sdx-predicates-create engine (type-code type) options out))))))
+
+(define-with-macro with-predicate-index make-predicate-index)
+(define-matcher predicate-index :predicates)
+
+(defmacro with-twin ((caller verb index) &rest arguments)
+  "Has CALLER call the _i64 or the _f64 twin of sdx_predicates_VERB. Among ARGUMENTS, (AS-BOUND X)
+converts a number to that twin's type."
+  `(if (eq (predicate-index-type ,index) :int64)
+       (macrolet ((as-bound (form) `(checked int64 ,form)))
+         (,caller ,(raw-function :predicates verb :i64) ,index ,@arguments))
+       (macrolet ((as-bound (form) `(as-double ,form)))
+         (,caller ,(raw-function :predicates verb :f64) ,index ,@arguments))))
+
+(defparameter *operators*
+  `((< ,+sdx-lt+ 1) (<= ,+sdx-le+ 1) (> ,+sdx-gt+ 1) (>= ,+sdx-ge+ 1) (= ,+sdx-eq+ 1)
+    (/= ,+sdx-ne+ 1) (:between ,+sdx-between+ 2) (:gt-lt ,+sdx-gt-lt+ 2) (:ge-lt ,+sdx-ge-lt+ 2)
+    (:gt-le ,+sdx-gt-le+ 2))
+  "The name, code and number of bounds of each operator.")
+
+(defun parse-predicate (predicate)
+  "The operator's code and the two bounds."
+  (destructuring-bind (&optional name code bounds) (and (consp predicate) (assoc (first predicate) *operators*))
+    (unless (and name (= (length (rest predicate)) bounds))
+      (fail 'argument-error "~s is not a predicate, which is one of ~:{(~s~* ~[~;a~;a b~])~:^, ~}"
+            predicate *operators*))
+    (values code (second predicate) (if (= bounds 2) (third predicate) 0))))
+
+(defmethod insert-new ((index predicate-index) id predicate)
+  (multiple-value-bind (op a b) (parse-predicate predicate)
+    (with-twin (change :insert index) (checked uint64 id) op (as-bound a) (as-bound b))))
+
+(defmethod entry ((index predicate-index) id &optional default)
+  (with-outputs ((op :int32) (a :uint64) (b :uint64))
+    (if (with-twin (call :get index) (checked uint64 id) (out op) (out a) (out b))
+        (destructuring-bind (name code bounds) (find op *operators* :key #'second)
+          (declare (ignore code))
+          (values (cons name (loop for word in (list a b) repeat bounds
+                                   collect (decode-value (predicate-index-type index) word)))
+                  t))
+        (values default nil))))
+
+(defmethod insert-batch ((index predicate-index) ids predicates)
+  (let ((count (common-length ids predicates))
+        (parsed (map 'list (lambda (form) (multiple-value-list (parse-predicate form))) predicates))
+        (type (predicate-index-type index)))
+    (with-pointers ((ids (as-vector :uint64 ids))
+                    (ops (map '(vector-of (signed-byte 32)) #'first parsed))
+                    (a (as-vector type (mapcar #'second parsed)))
+                    (b (as-vector type (mapcar #'third parsed))))
+      (with-twin (change-batch :insert-batch index) ids ops a b count))))
+
+(defmethod match-into ((index predicate-index) x buffer)
+  (fill-ids buffer with-twin (call :match-into index) (as-bound x)))
+
+(defmethod count-matches ((index predicate-index) x)
+  (answer :uint64 with-twin (call :count index) (as-bound x)))
+
+(defmethod match-batch ((index predicate-index) values)
+  (let ((count (length values)))
+    (with-pointers ((values (as-vector (predicate-index-type index) values)))
+      (collect-batch count with-twin (call :match-batch index) values count))))
+
+(defun match-range (index low high)
+  "A fresh vector of the ids of the predicates that some number from LOW to HIGH satisfies."
+  (with-pages ((page uint64))
+    (collect-ids (lambda (buffer)
+                   (fill-ids buffer with-twin (call :range-into index) (as-bound low) (as-bound high)))
+                 page)))

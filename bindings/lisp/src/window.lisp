@@ -1,0 +1,178 @@
+;;;; Sliding windows. A query covers the keys LOW to HIGH, in every live slide that the times FROM to
+;;;; TO touch. Each of the four may be left out.
+
+(in-package #:streamdex)
+
+(defstruct (window (:include handle) (:copier nil) (:predicate nil)
+                   (:constructor wrap-window (slide key-type value-type stored-type slides)))
+  "An ordered index over a sliding window of time, which expires by itself."
+  (slide 1 :type int64 :read-only t)
+  (key-type nil :type keyword :read-only t)
+  (value-type nil :type keyword :read-only t)
+  ;; What combining makes of the values.
+  (stored-type nil :type keyword :read-only t)
+  ;; For objects: a table from the number of each live slide to a table from key to object.
+  (slides nil :type (or null hash-table) :read-only t))
+
+(defun make-window (length slide &key engine (key-type :uint64) (value-type :object)
+                                   (combine :replace) (expiry :bulk) (group-bits 0) max-bytes)
+  "LENGTH is a multiple of SLIDE, in the caller's unit of time. COMBINE says what becomes of a key
+that comes again within a slide: :REPLACE, or for numbers :SUM, :MIN, :MAX, :COUNT or :MEAN. EXPIRY
+is :BULK, :INCREMENTAL or :BACKGROUND. GROUP-BITS keeps statistics for each group of keys that
+differ only in that many low bits. The rest is as for MAKE-ORDERED-INDEX."
+  (check-type length int64)
+  (check-type slide int64)
+  (let ((engine (engine-name engine)))
+    (with-options (options sdx-window-options
+                   :max-bytes (cap max-bytes)
+                   :value-type (type-code value-type)
+                   :combine (code combine :replace +sdx-combine-replace+ :sum +sdx-combine-sum+
+                                          :min +sdx-combine-min+ :max +sdx-combine-max+
+                                          :count +sdx-combine-count+ :mean +sdx-combine-mean+)
+                   :expiry (code expiry :bulk +sdx-expiry-bulk+ :incremental +sdx-expiry-incremental+
+                                        :background +sdx-expiry-background+)
+                   :group-bits group-bits)
+      (unless (eq combine :replace)
+        (check-numeric value-type))
+      (adopt (wrap-window slide (checked number-type key-type) value-type
+                          (case combine (:count :uint64) (:mean :double) (t value-type))
+                          (and (eq value-type :object) (make-hash-table)))
+             #'sdx-window-free
+             (lambda (out) (sdx-window-create engine length slide options out))))))
+
+(define-with-macro with-window make-window)
+(define-container window :window)
+
+(defun window-span (window)
+  "The first and last times that the live slides cover, or NIL if WINDOW has seen no time."
+  (declare (type window window))
+  (with-outputs ((from :int64) (to :int64))
+    (when (call sdx-window-span window (out from) (out to))
+      (values from to))))
+
+(defun window-late-count (window)
+  "The number of values that have come too late."
+  (answer :uint64 call sdx-window-late (checked window window)))
+
+;;; Objects
+
+(defmethod forget-objects ((window window))
+  (when (window-slides window)
+    (clrhash (window-slides window))))
+
+(defun slide-number (window time)
+  (values (floor time (window-slide window))))
+
+(defun forget-expired-objects (window)
+  (loop with oldest = (slide-number window (window-span window))
+        for number being the hash-keys of (window-slides window)
+        when (< number oldest)
+          do (remhash number (window-slides window))))
+
+(defun slide-objects (window time)
+  "The objects of the live slide that TIME is in. Only a new slide can have expired another."
+  (let ((number (slide-number window time)))
+    (or (gethash number (window-slides window))
+        (progn (forget-expired-objects window)
+               (setf (gethash number (window-slides window)) (make-hash-table))))))
+
+;;; Changes
+
+(defun window-add (window time key value)
+  "Adds VALUE to the slide of TIME, and advances to TIME. False if that slide has expired."
+  (declare (type window window) (type int64 time))
+  (let ((key (encode-key (window-key-type window) key)))
+    (if (window-slides window)
+        (when (change sdx-window-add window time key 0)
+          (setf (gethash key (slide-objects window time)) value)
+          t)
+        (change sdx-window-add window time key (encode-value (window-value-type window) value)))))
+
+(defun window-add-batch (window times keys values)
+  "Adds each value in turn. Returns a bit vector that has 1 for each that was too late."
+  (let* ((count (common-length times keys values))
+         (late (vector-of octet count)))
+    (if (window-slides window)
+        (each-in-batch (lambda (time key value position)
+                         (setf (aref late position) (if (window-add window time key value) 0 1)))
+                       times keys values (alexandria:iota count))
+        (with-pointers ((times (as-vector :int64 times))
+                        (keys (encode-keys (window-key-type window) keys))
+                        (words (as-vector (window-value-type window) values))
+                        (flags late))
+          (change-batch sdx-window-add-batch window times keys words count flags)))
+    (coerce late 'simple-bit-vector)))
+
+(defun window-advance (window time)
+  "Moves WINDOW forward to TIME, expiring what that leaves behind, and returns it."
+  (declare (type window window) (type int64 time))
+  (change sdx-window-advance window time)
+  (when (window-slides window)
+    (forget-expired-objects window))
+  window)
+
+;;; Queries
+
+(defmacro with-region ((function window from to low high) &rest arguments)
+  `(call ,function (checked window ,window)
+         (checked int64 (or ,from +min-int64+)) (checked int64 (or ,to +max-int64+))
+         (if ,low (encode-key (window-key-type ,window) ,low) 0)
+         (if ,high (encode-key (window-key-type ,window) ,high) +max-uint64+)
+         ,@arguments))
+
+(defun window-count (window &key from to low high)
+  "The number of entries. A key has one in each slide that it was added to."
+  (answer :uint64 with-region (sdx-window-count window from to low high)))
+
+(defun window-stats (window &key from to low high wanted)
+  "The STATS of the entries, all slides together. WANTED is as for RANGE-STATS."
+  (answer-stats ((window-stored-type window) wanted)
+                with-region (sdx-window-stats window from to low high)))
+
+(defun window-slide-stats (window &key from to low high wanted)
+  "An alist from the first time of each slide that has values to their STATS, oldest first."
+  (let* ((type (window-stored-type window))
+         (flags (wanted-flags type wanted)))
+    (cffi:with-foreign-objects ((times :int64 #.+page-length+)
+                                (page '(:struct sdx-stats) #.+page-length+))
+      (with-outputs ((count :size) (next :int64))
+        (loop for start = from then next
+              for done = (with-region (sdx-window-read-stats window start to low high)
+                           flags times page +page-length+ (out count) (out next))
+              nconc (loop for i below count
+                          collect (cons (cffi:mem-aref times :int64 i)
+                                        (read-stats (cffi:mem-aptr page '(:struct sdx-stats) i)
+                                                    type flags)))
+              until done)))))
+
+(defun map-window (function window &key from to low high)
+  "Calls FUNCTION with the first time of its slide, the key and the value of each entry. Slides come
+oldest first, and keys ascend within each. As with MAP-RANGE, FUNCTION may change WINDOW."
+  (cffi:with-foreign-object (start '(:struct sdx-window-position))
+    (let ((position (cffi:null-pointer)))
+      (flet ((resume-at (time key)
+               (setf (cffi:foreign-slot-value start '(:struct sdx-window-position) :time) time
+                     (cffi:foreign-slot-value start '(:struct sdx-window-position) :key) key
+                     position start)))
+        (with-pages ((times int64) (keys uint64) (words uint64))
+          (walk-pages (window capacity i)
+            :read (with-outputs ((count :size))
+                    (with-pointers ((time-page times) (key-page keys) (word-page words))
+                      (let ((done (with-region (sdx-window-read window from to low high)
+                                    position time-page key-page word-page capacity (out count)
+                                    (cffi:null-pointer))))
+                        (values count (not done)))))
+            :visit (funcall function (aref times i) (decode-key (window-key-type window) (aref keys i))
+                            (if (window-slides window)
+                                (values (gethash (aref keys i) (slide-objects window (aref times i))))
+                                (decode-value (window-stored-type window) (aref words i))))
+            :resume (if (< (aref keys i) +max-uint64+)
+                        (resume-at (aref times i) (1+ (aref keys i)))
+                        (let ((time (* (window-slide window) (1+ (slide-number window (aref times i))))))
+                          (and (<= time +max-int64+) (resume-at time 0)))))))))
+  nil)
+
+(defmacro do-window ((time key value window &rest region &key from to low high) &body body)
+  "Evaluates BODY for each TIME, KEY and VALUE that MAP-WINDOW visits."
+  (declare (ignore from to low high))
+  (expand-do 'map-window (list time key value) (cons window region) body))

@@ -1,0 +1,69 @@
+;;;; Sliding windows, and the segment statistics.
+
+(in-package #:streamdex.tests)
+
+(defun window-entries (window &rest region)
+  (let ((entries '()))
+    (apply #'map-window (lambda (&rest entry) (push entry entries)) window region)
+    (nreverse entries)))
+
+(deftest a-window-expires-and-counts-what-is-late
+  (dolist (expiry '(:bulk :incremental :background))
+    (dolist (value-type '(:object :int64))
+      (with-window (window 20 10 :expiry expiry :value-type value-type)
+        (is (window-span window) nil)
+        (window-advance window -100)
+        (is (window-add-batch window '(-15 -5 -1 3 -11) '(1 1 1 2 3) '(10 20 -30 40 50)) #*00001)
+        (is (window-add window -11 4 0) nil)
+        (is (window-late-count window) 2)
+        (is (window-span window) -10 9)
+        (is (window-entries window) '((-10 1 -30) (0 2 40)))
+        (is (window-entries window :from 0) '((0 2 40)))
+        (is (window-count window :high 1) 1)
+        (is (size (window-advance window 10)) 1)
+        (is (window-entries (clear window)) '())))))
+
+(deftest a-window-combines-and-gives-statistics
+  (loop for (combine expected) on '(:replace 2 :sum -3 :min -5 :max 2 :count 2 :mean -1.5d0) by #'cddr
+        do (with-window (window 10 10 :value-type :int64 :key-type :double :combine combine)
+             (window-add window 1 -0.5d0 -5)
+             (window-add window 2 -0.5d0 2)
+             (is (window-entries window :low -1) `((0 -0.5d0 ,expected)))
+             (is (stats-max (window-stats window)) expected)))
+  (signals unsupported-error (make-window 10 1 :combine :sum) ":VALUE-TYPE")
+  (signals argument-error (make-window 10 3))
+  (with-window (window 1000 1 :value-type :uint64)
+    (dotimes (time 600) (window-add window time 0 time))
+    (is (loop for (time . stats) in (window-slide-stats window :from 5) collect (cons time (stats-sum stats)))
+        (loop for time from 5 below 600 collect (cons time time)))))
+
+(deftest a-window-walk-pages-and-sees-changes
+  (with-window (window 100 10)
+    (let ((all (loop for time below 30 by 10
+                     append (loop for key from (- +max+ 255) to +max+ collect (list time key (list key))))))
+      (loop for entry in all do (apply #'window-add window entry))
+      (is (window-entries window) all)
+      (let ((times '()))
+        (do-window (time key value window)
+          (push time times)
+          (window-advance window 110))
+        (is (reverse times) (cons 0 (make-list 256 :initial-element 20)))))))
+
+(deftest a-window-lets-go-of-expired-objects
+  (with-window (window 50 1)
+    (let ((pointers (loop for time below 500
+                          for object = (list time)
+                          do (window-add window time 0 object)
+                          collect (sb-ext:make-weak-pointer object))))
+      (collect-garbage)
+      (is (<= 50 (count-if #'sb-ext:weak-pointer-value pointers) 55)))))
+
+(deftest pre-lav-averages-each-vehicle-first
+  (dolist (deletion '(:bulk :incremental))
+    (streamdex.linear-road:with-segment-stats (stats :deletion deletion)
+      (streamdex.linear-road:init-stat stats 1)
+      (loop for (vid speed) in '((1 10) (1 15) (2 50))
+            do (streamdex.linear-road:add-stat stats 0 0 7 vid speed))
+      (is (streamdex.linear-road:pre-lav stats 0 0 7 1) 125/2 2 125/4)
+      (streamdex.linear-road:init-stat stats 7)
+      (is (streamdex.linear-road:pre-lav stats 0 0 7 1) 0 0 nil))))

@@ -1,0 +1,57 @@
+# Installing the libraries, the header, the pkg-config and CMake packages, and the Lisp system.
+
+.PHONY: install uninstall test-install
+
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+LISPDIR ?= $(PREFIX)/share/common-lisp/source
+
+LIBRARY_VERSION := $(shell sed -n '/^\[workspace.package\]/,/^$$/s/^version = "\(.*\)"/\1/p' Cargo.toml)
+# What the static library needs beyond that which the C compiler always links.
+SYSTEM_LIBS := -lpthread -ldl -lrt -lutil -lm
+
+CMAKE_FILES := streamdexConfig.cmake streamdexConfigVersion.cmake
+
+# Quoted for the shell.
+to-lib = '$(DESTDIR)$(LIBDIR)'
+to-include = '$(DESTDIR)$(INCLUDEDIR)'
+to-cmake = $(to-lib)/cmake/streamdex
+to-lisp = '$(DESTDIR)$(LISPDIR)'/streamdex
+
+# $(call fill-in,FILE,FOLDER) installs packaging/FILE.in with its @VARIABLES@ replaced.
+fill-in = sed $(foreach name,PREFIX LIBDIR INCLUDEDIR SONAME SYSTEM_LIBS,\
+                  -e 's|@$(name)@|$(subst &,\&,$($(name)))|g') -e 's|@VERSION@|$(LIBRARY_VERSION)|g' \
+              packaging/$(1).in >$(2)/$(1) && chmod 644 $(2)/$(1)
+
+check-absolute = $(foreach name,LIBDIR INCLUDEDIR LISPDIR,$(if $(filter /%,$(firstword $($(name)))),,\
+    $(error PREFIX and $(name) must be absolute paths, but $(name) is $($(name)))))
+
+# Under sudo there is often no cargo. Then what `make` built is installed.
+build-unless-sudo := $(shell [ -e '$(STREAMDEX_LIBRARY)' ] && ! command -v $(CARGO) >/dev/null || echo library)
+
+install: $(build-unless-sudo) ## Install for C, C++ and Lisp; takes PREFIX (/usr/local) and DESTDIR
+	@$(check-absolute)
+	install -d $(to-include) $(to-lib)/pkgconfig $(to-cmake) $(to-lisp)/src
+	install -m 644 include/streamdex.h $(to-include)
+	install -m 644 $(LIB_DIR)/libstreamdex.a $(to-lib)
+	install -m 755 $(LIB_DIR)/libstreamdex.so $(to-lib)/libstreamdex.so.$(LIBRARY_VERSION)
+	ln -sf libstreamdex.so.$(LIBRARY_VERSION) $(to-lib)/$(SONAME)
+	ln -sf $(SONAME) $(to-lib)/libstreamdex.so
+	@$(call fill-in,streamdex.pc,$(to-lib)/pkgconfig)
+	@$(foreach file,$(CMAKE_FILES),$(call fill-in,$(file),$(to-cmake)) &&) true
+	install -m 644 bindings/lisp/streamdex.asd $(to-lisp)
+	install -m 644 bindings/lisp/src/*.lisp $(to-lisp)/src
+	@$(call fill-in,library-path,$(to-lisp))
+
+uninstall: ## Remove what `make install` installed, given the same variables
+	@$(check-absolute)
+	rm -f $(to-include)/streamdex.h $(to-lib)/pkgconfig/streamdex.pc \
+	    $(addprefix $(to-lib)/,libstreamdex.a libstreamdex.so $(SONAME) libstreamdex.so.$(LIBRARY_VERSION))
+	rm -rf $(to-cmake) $(to-lisp)
+
+test-install: library ## Build programs against a scratch installation
+	@$(call require,pkg-config,command -v pkg-config)
+	@$(call require,cmake,command -v cmake)
+	@$(call require,g++,command -v $(firstword $(CXX)))
+	@$(call run-script,packaging/tests/test_install.sh)
