@@ -71,6 +71,7 @@ impl LongKeys {
     #[cold]
     fn copy(&self, bytes: &[u8]) -> Result<Array<u8>, Shortage> {
         let mut block = Array::new(&self.budget);
+        block.reserve_exact(bytes.len())?;
         block.extend_from_slice(bytes)?;
         Ok(block)
     }
