@@ -24,6 +24,8 @@ use crate::Order;
 use crate::simd::prefetch;
 
 const NODE_BYTES: usize = 2048;
+const HEADER: usize = 8;
+const CACHE_LINE: usize = 64;
 const OFFSET_MASK: u64 = NODE_BYTES as u64 - 1;
 const SLOT: usize = size_of::<u64>();
 const VALUE: usize = size_of::<u64>();
@@ -31,7 +33,7 @@ const BEFORE_KEY: usize = VALUE + 1;
 const LONG: u8 = u8::MAX;
 
 /// The bytes for slots and records.
-pub(super) const CAPACITY: usize = NODE_BYTES - 8;
+pub(super) const CAPACITY: usize = NODE_BYTES - HEADER;
 pub(super) const MAX_ENTRIES: usize = CAPACITY / (SLOT + BEFORE_KEY);
 pub(super) const MAX_INLINE: usize = LONG as usize - 1;
 
@@ -168,11 +170,26 @@ impl Node {
         start..end
     }
 
-    /// Starts loading the part that a search reads first.
+    /// Starts loading the header and as many slots as most nodes have.
     #[inline(always)]
     pub(super) fn prefetch_slots(&self) {
         prefetch(&self.len);
-        prefetch(&self.body[56..][..6 * 64]);
+        prefetch(&self.body[CACHE_LINE - HEADER..][..7 * CACHE_LINE]);
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_header(&self) {
+        prefetch(&self.len);
+    }
+
+    /// Reads the header, and starts loading all but the free room.
+    #[inline(always)]
+    pub(super) fn prefetch_entries(&self) {
+        let later_lines = &self.body[CACHE_LINE - HEADER..];
+        let slots = (HEADER + SLOT * self.len()).saturating_sub(CACHE_LINE);
+        let first_record_line = (HEADER + usize::from(self.top)) / CACHE_LINE;
+        prefetch(&later_lines[..slots]);
+        prefetch(&later_lines[first_record_line.saturating_sub(1) * CACHE_LINE..]);
     }
 
     #[inline(always)]

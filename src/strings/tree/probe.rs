@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use crate::strings::key_range::Cut;
+
 #[derive(Clone, Copy)]
 pub(super) struct Probe<'a> {
     pub(super) key: &'a [u8],
@@ -13,11 +15,6 @@ impl<'a> Probe<'a> {
     #[inline(always)]
     pub(super) fn exact(key: &'a [u8]) -> Self {
         Self { key, past_prefix: false }
-    }
-
-    #[inline(always)]
-    pub(super) fn past_prefix(key: &'a [u8]) -> Self {
-        Self { key, past_prefix: true }
     }
 
     /// The eight bytes after `skip`, as an integer that sorts as they do. Bytes beyond the end
@@ -42,6 +39,16 @@ impl<'a> Probe<'a> {
         match self.past_prefix {
             true => stored[..stored.len().min(self.key.len())].cmp(self.key).then(Ordering::Less),
             false => stored.cmp(self.key),
+        }
+    }
+}
+
+impl<'a> From<Cut<'a>> for Probe<'a> {
+    #[inline(always)]
+    fn from(cut: Cut<'a>) -> Self {
+        match cut {
+            Cut::Before(key) | Cut::After(key) => Self::exact(key),
+            Cut::AfterPrefix(key) => Self { key, past_prefix: true },
         }
     }
 }

@@ -10,6 +10,7 @@ use super::cursor::Cursor;
 use super::probe::{Probe, common_prefix};
 use super::{Node, Tree};
 use crate::Order;
+use crate::simd::prefetch;
 use crate::strings::key_range::Cut;
 
 /// How many keys [`Tree::prefetch`] takes down the tree together.
@@ -31,8 +32,8 @@ impl Tree {
     #[inline]
     pub(in crate::strings) fn get(&self, key: &[u8]) -> Option<u64> {
         let mut node = self.root;
-        for _ in 0..self.leaf_depth {
-            node = self.step_down(&self.nodes[node], Probe::exact(key)).1;
+        for depth in 0..self.leaf_depth {
+            node = self.step_down(&self.nodes[node], depth, Probe::exact(key)).1;
         }
         self.get_in(node, key)
     }
@@ -49,7 +50,9 @@ impl Tree {
         let mut nodes = [self.root; GROUP];
         for _ in 0..self.leaf_depth {
             for (node, key) in nodes.iter_mut().zip(keys) {
-                *node = self.step_down(&self.nodes[*node], Probe::exact(key)).1;
+                let inner = &self.nodes[*node];
+                *node = inner.child(self.route(inner, Probe::exact(key))).node;
+                self.nodes[*node].prefetch_slots();
             }
         }
         if self.leaf_depth > 0 {
@@ -62,7 +65,7 @@ impl Tree {
 
     /// The first entry of a walk that starts at a cut.
     pub(in crate::strings) fn beside(&self, cut: Cut, order: Order) -> Option<(&[u8], u64)> {
-        let mut cursor = (self.len > 0).then(|| self.seek(cut))?;
+        let [mut cursor] = (self.len > 0).then(|| self.seek([cut]))?;
         loop {
             let (leaf, position) = cursor.at(self.leaf_depth);
             let position = position.wrapping_sub(usize::from(order == Order::Descending));
@@ -88,13 +91,43 @@ impl Tree {
     /// Puts the cursor at the first key that is not below the probe. The tree is not empty.
     #[inline(always)]
     pub(super) fn locate(&self, probe: Probe, cursor: &mut Cursor) -> Place {
+        let skipped = self.descend(probe, cursor);
+        self.locate_in_leaf(probe, skipped, cursor)
+    }
+
+    /// The cursors at some cuts. Their leaves load together. The tree is not empty.
+    pub(super) fn seek<const N: usize>(&self, cuts: [Cut; N]) -> [Cursor; N] {
+        let (mut cursors, mut skipped) = ([Cursor::new(); N], [0; N]);
+        for (at, cursor) in cursors.iter_mut().enumerate() {
+            skipped[at] = self.descend(cuts[at].into(), cursor);
+        }
+        for (at, cursor) in cursors.iter_mut().enumerate() {
+            let place = self.locate_in_leaf(cuts[at].into(), skipped[at], cursor);
+            if place == Place::Stored && matches!(cuts[at], Cut::After(_)) {
+                let (leaf, position) = cursor.at(self.leaf_depth);
+                cursor.set(self.leaf_depth, leaf, position + 1);
+            }
+        }
+        cursors
+    }
+
+    /// Takes the cursor to a leaf, and returns the most bytes that a node above it skips.
+    #[inline(always)]
+    fn descend(&self, probe: Probe, cursor: &mut Cursor) -> usize {
         let (mut node, mut skipped) = (self.root, 0);
         for depth in 0..self.leaf_depth {
             let inner = &self.nodes[node];
-            let (position, child) = self.step_down(inner, probe);
+            let (position, child) = self.step_down(inner, depth, probe);
             cursor.set(depth, node, position);
             (node, skipped) = (child, skipped.max(inner.skip()));
         }
+        cursor.set(self.leaf_depth, node, 0);
+        skipped
+    }
+
+    #[inline(always)]
+    fn locate_in_leaf(&self, probe: Probe, skipped: usize, cursor: &mut Cursor) -> Place {
+        let node = cursor.at(self.leaf_depth).0;
         let leaf = &self.nodes[node];
         let found = self.search(leaf, probe);
         let (Ok(position) | Err(position)) = found;
@@ -109,20 +142,6 @@ impl Tree {
         self.correct(probe, neighbour, cursor)
     }
 
-    /// The cursor at a cut. The tree is not empty.
-    pub(super) fn seek(&self, cut: Cut) -> Cursor {
-        let mut cursor = Cursor::new();
-        let probe = match cut {
-            Cut::Before(key) | Cut::After(key) => Probe::exact(key),
-            Cut::AfterPrefix(prefix) => Probe::past_prefix(prefix),
-        };
-        if self.locate(probe, &mut cursor) == Place::Stored && matches!(cut, Cut::After(_)) {
-            let (leaf, position) = cursor.at(self.leaf_depth);
-            cursor.set(self.leaf_depth, leaf, position + 1);
-        }
-        cursor
-    }
-
     /// The descent was right until the first node that skips a byte which the probe lacks. All of
     /// that node's keys are on the same side of the probe as `neighbour`, which is one of them.
     fn correct(&self, probe: Probe, neighbour: &[u8], cursor: &mut Cursor) -> Place {
@@ -135,12 +154,16 @@ impl Tree {
         Place::Outside { shared }
     }
 
-    /// The position and reference of the child to which a probe leads, which starts loading.
+    /// The position and reference of the child to which a probe leads.
     #[inline(always)]
-    fn step_down(&self, inner: &Node, probe: Probe) -> (usize, u32) {
+    fn step_down(&self, inner: &Node, depth: usize, probe: Probe) -> (usize, u32) {
         let position = self.route(inner, probe);
         let child = inner.child(position).node;
-        self.nodes[child].prefetch_slots();
+        // The two lowest levels are seldom in the cache. Loading a whole node there takes less
+        // time than a miss for the slots and then another for the record.
+        if depth + 2 >= self.leaf_depth {
+            prefetch(&self.nodes[child]);
+        }
         (position, child)
     }
 

@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::cursor::Cursor;
 use super::node::MAX_ENTRIES;
 use super::{Node, Tree};
-use crate::simd::prefetch;
 use crate::strings::KeyRange;
 use crate::{Flow, Order};
 
@@ -17,7 +16,7 @@ pub(crate) struct Span<'a> {
 
 impl Tree {
     pub(in crate::strings) fn span(&self, range: KeyRange) -> Span<'_> {
-        let ends = (self.len > 0).then(|| [self.seek(range.start), self.seek(range.end)]);
+        let ends = (self.len > 0).then(|| self.seek([range.start, range.end]));
         Span { tree: self, ends: ends.filter(|[start, end]| start.is_before(end)) }
     }
 }
@@ -66,20 +65,24 @@ impl<'a> Span<'a> {
         let Some([start, end]) = &self.ends else { return Flow::Continue(()) };
         let Tree { nodes, leaf_depth, .. } = self.tree;
         let (low, high) = (start.at(*leaf_depth), end.at(*leaf_depth));
-        let (mut cursor, last) =
-            if order == Order::Ascending { (*start, high.0) } else { (*end, low.0) };
-        loop {
-            let leaf = cursor.at(*leaf_depth).0;
-            if leaf != last {
-                self.tree.next_leaf(&mut cursor, order);
-                prefetch(&nodes[cursor.at(*leaf_depth).0]);
-            }
+        let (mut cursor, first, last) = match order {
+            Order::Ascending => (*start, low.0, high.0),
+            Order::Descending => (*end, high.0, low.0),
+        };
+        // While one leaf is visited the next one's entries load, and the header of the one after,
+        // which says where its entries are.
+        let mut advance = || {
+            let moved = cursor.at(*leaf_depth).0 != last && self.tree.next_leaf(&mut cursor, order);
+            moved.then(|| cursor.at(*leaf_depth).0).inspect(|&leaf| nodes[leaf].prefetch_header())
+        };
+        let mut leaves = [Some(first), advance()];
+        while let [Some(leaf), next] = leaves {
+            leaves = [next, advance()];
+            next.inspect(|&next| nodes[next].prefetch_entries());
             let from = if leaf == low.0 { low.1 } else { 0 };
             let to = if leaf == high.0 { high.1 } else { nodes[leaf].len() };
             visit(&nodes[leaf], from..to)?;
-            if leaf == last {
-                return Flow::Continue(());
-            }
         }
+        Flow::Continue(())
     }
 }
