@@ -3,8 +3,8 @@
 use super::Tree;
 use crate::Order;
 
-/// Both halves of a split inner node take several more entries before they split again, so this
-/// depth needs more insertions than any machine can make.
+/// Each half of a split inner node has room for another entry, so each level splits at most half
+/// as often as the one below. Insertion refuses to make a tree deeper than this.
 pub(super) const MAX_DEPTH: usize = 32;
 
 /// At each depth, a node and a position in it. In the leaf, the position may be the length.

@@ -89,17 +89,22 @@ impl Tree {
     fn plan_split(&self, cursor: &Cursor, depth: usize) -> (usize, usize) {
         let (node, position) = cursor.at(depth);
         let node = &self.nodes[node];
-        let half = entries_within(node, node.used() / 2);
-        if depth < self.leaf_depth {
-            return (half, self.key(node, half).len());
-        }
+        let eighths = |count: usize| entries_within(node, node.used() * count / 8);
+        let separator_len = |cut: usize| match node.is_leaf() {
+            true => common_prefix(self.key(node, cut - 1), self.key(node, cut)) + 1,
+            false => self.key(node, cut).len(),
+        };
         // A key that follows the latest one is likely part of an ascending series, which will
         // never come back to fill the left half.
-        let cut = match position > 0 && node.is_latest(position - 1) {
-            true => position.clamp(half, entries_within(node, node.used() * 7 / 8)),
-            false => half,
+        let cut = if node.is_leaf() && position > 0 && node.is_latest(position - 1) {
+            position.clamp(eighths(4), eighths(7))
+        } else {
+            // A short separator falls between families of keys, so each half has more to skip.
+            let cuts = eighths(3)..=eighths(5);
+            let middle = cuts.start().midpoint(*cuts.end());
+            cuts.min_by_key(|&cut| (separator_len(cut), cut.abs_diff(middle))).unwrap_or(middle)
         };
-        (cut, common_prefix(self.key(node, cut - 1), self.key(node, cut)) + 1)
+        (cut, separator_len(cut))
     }
 
     fn split(
