@@ -84,8 +84,13 @@ impl Pair {
             1 => (KeyRange::from(..high).above(low), (Excluded(low), Excluded(high))),
             _ => ((low..).into(), (Included(low), Unbounded)),
         };
-        let inside =
-            |key: &[u8]| if is_prefix { key.starts_with(low) } else { bounds.contains(&key) };
+        let inside = |key: &[u8]| {
+            if is_prefix {
+                key.starts_with(low)
+            } else {
+                RangeBounds::<[u8]>::contains::<[u8]>(&bounds, key)
+            }
+        };
         let selected = self.model.iter().filter(|(key, _)| inside(key));
         let mut expected: Vec<Entry> = selected.map(|(key, &value)| (key.clone(), value)).collect();
 
