@@ -8,7 +8,21 @@ use crate::Result;
 use crate::error::unknown_engine;
 
 /// The first is the default.
-static ENGINES: &[(&CStr, Constructor)] = &[(c"packed", packed::create)];
+static ENGINES: &[(&CStr, Constructor)] = &[
+    (c"packed", packed::create),
+    #[cfg(feature = "published")]
+    (c"hybrid", super::published::hybrid::create),
+    #[cfg(feature = "published")]
+    (c"ibs", super::published::ibs::create),
+    #[cfg(feature = "published")]
+    (c"pb-tree", super::published::pb_tree::create),
+    #[cfg(feature = "published")]
+    (c"grouped-filter", super::published::grouped_filter::create),
+    #[cfg(feature = "published")]
+    (c"cei", super::published::cei::create),
+    #[cfg(feature = "published")]
+    (c"is-list", super::published::is_list::create),
+];
 
 /// The names that [`Options::engine`](super::Options::engine) takes, the default first.
 pub fn engine_names() -> impl Iterator<Item = &'static str> + Clone {

@@ -1,0 +1,42 @@
+//! `ibs`: the interval binary search tree. Every predicate is marked in the tree, and rotations
+//! redistribute the marks.
+
+#[cfg(feature = "testing")]
+use super::coverage::Coverage;
+use super::marks::Marks;
+use super::span::{Span, SpanIndex};
+use super::tree::Tree;
+use crate::memory::Shortage;
+use crate::predicates::Config;
+use crate::predicates::engine::Engine;
+use crate::walk::IdVisitor;
+use crate::{Flow, Result};
+
+pub(crate) fn create(config: &Config) -> Result<Box<dyn Engine>> {
+    Ibs(Tree::new(&config.budget)).into_engine()
+}
+
+struct Ibs(Tree<(), Marks>);
+
+impl SpanIndex for Ibs {
+    fn insert(&mut self, id: u64, span: Span) -> Result<(), Shortage> {
+        self.0.insert_span(id, span)
+    }
+
+    fn remove(&mut self, id: u64, span: Span) {
+        self.0.remove_span(id, span);
+    }
+
+    fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    fn stab(&self, key: u64, visit: &mut IdVisitor) -> Flow {
+        self.0.stab_marks(key, visit).map_continue(drop)
+    }
+
+    #[cfg(feature = "testing")]
+    fn validate(&self, coverage: &mut Coverage) {
+        self.0.validate_marks(coverage);
+    }
+}

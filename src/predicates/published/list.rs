@@ -1,0 +1,261 @@
+//! The papers' ordered list of predicates, unrolled into blocks so that a sublist is read in runs.
+//!
+//! ```text
+//!   FIRST                                           last
+//!   [0..=17] <-> [18..=40] <-> [41..=41] <-> [42..=MAX]      the ranks of each block
+//! ```
+//!
+//! - An entry's rank is its bound as [`Side::rank`] maps it. The predicates that hold a key are
+//!   then those from the key's rank onwards, whichever side they are open on.
+//! - The blocks' ranges make up all ranks. Within a block, entries are in no order.
+//! - Only a block of a single rank holds more than [`CAPACITY`] entries.
+//! - The list has no index of its own: its owner keeps a [`Directory`].
+
+use std::iter;
+
+use super::id_set::SCAN_LIMIT;
+use super::span::{Side, Span};
+use super::tagged::Tagged;
+use super::{NONE, reserve_reference};
+use crate::Flow;
+use crate::memory::{Array, Budget, Shortage};
+use crate::walk::IdVisitor;
+
+pub(super) type BlockRef = u32;
+
+/// The block of rank 0. It never moves, and a directory is not told of its coming or going.
+pub(super) const FIRST: BlockRef = 0;
+
+const CAPACITY: usize = SCAN_LIMIT;
+
+/// Says which list of its owner's a list is.
+#[derive(Clone, Copy)]
+pub(super) struct ListName {
+    pub(super) number: usize,
+    /// The side on which its predicates are open.
+    pub(super) side: Side,
+}
+
+/// How an owner finds its way into its lists.
+pub(super) trait Directory {
+    /// A block at or near that of a key. A reference to no block stands for the last.
+    fn locate(&self, list: ListName, key: u64) -> BlockRef;
+
+    /// After this, pointing at one new block cannot fail.
+    fn reserve(&mut self, _list: ListName) -> Result<(), Shortage> {
+        Ok(())
+    }
+
+    /// A block is new, has grown or has moved.
+    fn point<T: Copy>(&mut self, list: ListName, block: &Block<T>, at: BlockRef);
+
+    /// No block starts at this rank any more.
+    fn forget(&mut self, _list: ListName, _rank: u64) {}
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Entry<T> {
+    pub(super) rank: u64,
+    pub(super) extra: T,
+}
+
+pub(super) struct Block<T> {
+    pub(super) ranks: Span,
+    pub(super) entries: Tagged<Entry<T>>,
+    previous: BlockRef,
+    next: BlockRef,
+}
+
+impl<T: Copy> Block<T> {
+    fn len(&self) -> usize {
+        self.entries.tags().len()
+    }
+
+    fn has_one_rank(&self) -> bool {
+        self.ranks.start == self.ranks.end
+    }
+
+    /// Each rank that an entry has, at least once, in a bounded number of steps.
+    pub(super) fn ranks_in_use(&self) -> impl Iterator<Item = u64> {
+        let limit = if self.has_one_rank() { 1 } else { CAPACITY };
+        self.entries.tags().iter().take(limit).map(|entry| entry.rank)
+    }
+
+    /// The last rank that a full block keeps when it splits. Where one rank fills the block, the
+    /// cuts close in on it.
+    fn cut(&self) -> u64 {
+        let mut ranks = [0; CAPACITY];
+        ranks.iter_mut().zip(self.ranks_in_use()).for_each(|(slot, rank)| *slot = rank);
+        let (_, &mut median, above) = ranks.select_nth_unstable(CAPACITY / 2);
+        let keeps_median = median == self.ranks.start || above.iter().any(|&rank| rank > median);
+        if keeps_median { median } else { median - 1 }
+    }
+}
+
+pub(super) struct OrderedList<T> {
+    pub(super) name: ListName,
+    blocks: Array<Block<T>>,
+    last: BlockRef,
+    budget: Budget,
+}
+
+impl<T: Copy> OrderedList<T> {
+    pub(super) fn new(number: usize, side: Side, budget: &Budget) -> Self {
+        let name = ListName { number, side };
+        Self { name, blocks: Array::new(budget), last: FIRST, budget: budget.clone() }
+    }
+
+    /// One list for each side, numbered from `first_number`.
+    pub(super) fn pair(first_number: usize, budget: &Budget) -> [Self; 2] {
+        Side::BOTH.map(|side| Self::new(first_number + side as usize, side, budget))
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.blocks.clear();
+        self.last = FIRST;
+    }
+
+    #[inline]
+    pub(super) fn block(&self, at: BlockRef) -> Option<&Block<T>> {
+        self.blocks.get(at as usize)
+    }
+
+    #[inline]
+    pub(super) fn blocks_from(&self, at: BlockRef) -> impl Iterator<Item = &Block<T>> {
+        iter::successors(self.block(at), |block| self.block(block.next))
+    }
+
+    /// Walks from a block nearby to that of a key.
+    #[inline]
+    pub(super) fn seek(&self, near: BlockRef, key: u64) -> BlockRef {
+        let rank = self.name.side.rank(key);
+        let mut at = if near == NONE { self.last } else { near };
+        while let Some(block) = self.block(at).filter(|block| !block.ranks.holds(rank)) {
+            at = if rank < block.ranks.start { block.previous } else { block.next };
+        }
+        at
+    }
+
+    /// Visits the predicates that hold a key, given a block before which there are none.
+    #[inline]
+    pub(super) fn emit_from(&self, at: BlockRef, key: u64, visit: &mut IdVisitor) -> Flow {
+        let rank = self.name.side.rank(key);
+        self.blocks_from(at).try_for_each(|block| match block.ranks.start >= rank {
+            true => block.entries.set().emit(visit),
+            false => block.entries.emit_where(|entry| entry.rank >= rank, visit),
+        })
+    }
+
+    /// Returns the block that took the entry.
+    pub(super) fn insert(
+        &mut self,
+        id: u64,
+        key: u64,
+        extra: T,
+        directory: &mut impl Directory,
+    ) -> Result<BlockRef, Shortage> {
+        if self.blocks.is_empty() {
+            let (ranks, entries) = (Span::ALL, Tagged::new(&self.budget));
+            self.blocks.push(Block { ranks, entries, previous: NONE, next: NONE })?;
+        }
+        let mut at = self.seek(directory.locate(self.name, key), key);
+        while self.blocks[at as usize].len() >= CAPACITY && !self.blocks[at as usize].has_one_rank()
+        {
+            self.split(at, directory)?;
+            at = self.seek(at, key);
+        }
+        let entry = Entry { rank: self.name.side.rank(key), extra };
+        let inserted = self.blocks[at as usize].entries.insert(id, entry, &self.budget);
+        inserted.map(|()| at).inspect_err(|_| self.merge_around(at, directory))
+    }
+
+    /// Says whether other entries have the same key.
+    pub(super) fn remove(&mut self, id: u64, key: u64, directory: &mut impl Directory) -> bool {
+        let at = self.seek(directory.locate(self.name, key), key);
+        let block = &mut self.blocks[at as usize];
+        block.entries.remove(id);
+        let is_shared = block.ranks_in_use().any(|rank| rank == self.name.side.rank(key));
+        self.merge_around(at, directory);
+        is_shared
+    }
+
+    fn split(&mut self, at: BlockRef, directory: &mut impl Directory) -> Result<(), Shortage> {
+        directory.reserve(self.name)?;
+        let added = reserve_reference(&mut self.blocks)?;
+        let block = &mut self.blocks[at as usize];
+        let (cut, mut entries) = (block.cut(), Tagged::new(&self.budget));
+        entries.extend(block.entries.iter().filter(|(_, entry)| entry.rank > cut), &self.budget)?;
+        block.entries.retain(|entry| entry.rank <= cut);
+        let (ranks, next) = (Span { start: cut + 1, ..block.ranks }, block.next);
+        block.ranks.end = cut;
+        self.blocks.push(Block { ranks, entries, previous: at, next })?;
+        self.settle(added, directory);
+        Ok(())
+    }
+
+    /// Joins a block with its neighbours while they are sparse, and memory allows.
+    fn merge_around(&mut self, mut at: BlockRef, directory: &mut impl Directory) {
+        while let Some(merged) = self
+            .absorb_next(at, directory)
+            .or_else(|| self.absorb_next(self.blocks[at as usize].previous, directory))
+        {
+            at = merged;
+        }
+        if self.blocks.len() == 1 && self.blocks[0].len() == 0 {
+            self.clear();
+        }
+    }
+
+    /// Moves the next block's entries into this one if both are sparse, and says where it now is.
+    fn absorb_next(&mut self, at: BlockRef, directory: &mut impl Directory) -> Option<BlockRef> {
+        let gone = self.block(at)?.next;
+        let [block, next] = self.blocks.get_disjoint_mut([at as usize, gone as usize]).ok()?;
+        if block.len() + next.len() > CAPACITY / 2 {
+            return None;
+        }
+        block.entries.extend(next.entries.iter(), &self.budget).ok()?;
+        (block.ranks.end, block.next) = (next.ranks.end, next.next);
+        directory.forget(self.name, next.ranks.start);
+        self.settle(at, directory);
+
+        self.blocks.swap_remove(gone as usize);
+        self.blocks.trim();
+        if self.block(gone).is_some() {
+            self.settle(gone, directory);
+        }
+        Some(if self.block(at).is_some() { at } else { gone })
+    }
+
+    /// Points a block's neighbours and the directory at it.
+    fn settle(&mut self, at: BlockRef, directory: &mut impl Directory) {
+        let Block { previous, next, .. } = self.blocks[at as usize];
+        if let Some(previous) = self.blocks.get_mut(previous as usize) {
+            previous.next = at;
+        }
+        match self.blocks.get_mut(next as usize) {
+            Some(next) => next.previous = at,
+            None => self.last = at,
+        }
+        directory.point(self.name, &self.blocks[at as usize], at);
+    }
+
+    /// Checks the structure, and visits each entry's block, id, key and extra.
+    #[cfg(feature = "testing")]
+    pub(super) fn validate(&self, mut visit: impl FnMut(BlockRef, u64, u64, T)) {
+        let (mut previous, mut at, mut start, mut reached) = (NONE, FIRST, Some(0), 0);
+        while let Some(block) = self.block(at) {
+            assert_eq!((block.previous, Some(block.ranks.start)), (previous, start));
+            assert!(block.len() <= CAPACITY || block.has_one_rank());
+            assert_eq!(block.len(), block.entries.set().len());
+            block.entries.set().validate();
+            for (id, Entry { rank, extra }) in block.entries.iter() {
+                assert!(block.ranks.holds(rank));
+                visit(at, id, self.name.side.rank(rank), extra);
+            }
+            (previous, at, start) = (at, block.next, block.ranks.end.checked_add(1));
+            reached += 1;
+        }
+        assert_eq!(reached, self.blocks.len());
+        assert!(reached == 0 || (previous == self.last && start.is_none()));
+    }
+}
