@@ -19,6 +19,8 @@ mod index;
 mod options;
 pub(crate) mod packed;
 mod predicate;
+#[cfg(feature = "published")]
+mod published;
 mod queries;
 
 pub use engines::engine_names;

@@ -57,7 +57,11 @@ pub(crate) struct Config {
 
 impl Config {
     /// Checks the options against the attribute's type.
-    pub(super) fn new(attribute: AttributeType, options: &Options, budget: &Budget) -> Result<Self> {
+    pub(super) fn new(
+        attribute: AttributeType,
+        options: &Options,
+        budget: &Budget,
+    ) -> Result<Self> {
         Ok(Self { budget: budget.clone(), grid: Grid::new(attribute, options)? })
     }
 }

@@ -44,7 +44,11 @@ impl sdx_predicates_options {
             AttributeType::I64 => (integers, doubles, "_f64"),
             AttributeType::F64 => (doubles, integers, "_i64"),
         };
-        ensure!(unused == [0; 3], Type, "an {suffix} option is set, but the index is {attribute:?}");
+        ensure!(
+            unused == [0; 3],
+            Type,
+            "an {suffix} option is set, but the index is {attribute:?}"
+        );
         Ok(Options {
             engine,
             max_bytes: Some(self.max_bytes).filter(|&bytes| bytes > 0),

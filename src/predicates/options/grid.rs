@@ -33,7 +33,11 @@ impl Grid {
         let types = [domain.map(|(given, _)| given), segment_size.map(|(given, _)| given)];
         for (given, name) in types.into_iter().zip(["domain", "segment size"]) {
             let given = given.unwrap_or(attribute);
-            ensure!(given == attribute, Type, "the index is {attribute:?}, but its {name} {given:?}");
+            ensure!(
+                given == attribute,
+                Type,
+                "the index is {attribute:?}, but its {name} {given:?}"
+            );
         }
         let Some((_, [low, high])) = domain else {
             ensure!(segment_size.is_none(), Argument, "a segment size needs a domain");
@@ -65,14 +69,22 @@ impl Grid {
         ensure!(length.is_finite(), Argument, "the length of the domain must be finite");
         let size = size.map_or(length / f64::from(1 << DEFAULT_SEGMENT_BITS), f64::from_bits);
         let scale = f64::from(1 << COARSE_LEVELS) / size;
-        ensure!(scale.is_normal(), Argument, "the segment size is too small or too large to divide");
+        ensure!(
+            scale.is_normal(),
+            Argument,
+            "the segment size is too small or too large to divide"
+        );
         Self { low, high, top_level: COARSE_LEVELS, scale: Some(scale) }.checked()
     }
 
     fn checked(self) -> Result<Self> {
         // The high end may lie just on the edge of one more segment.
         let fits = self.cell(self.high).saturating_sub(1) >> self.top_level < MAX_SEGMENTS;
-        ensure!(fits, Argument, "the segment size cuts the domain into over {MAX_SEGMENTS} segments");
+        ensure!(
+            fits,
+            Argument,
+            "the segment size cuts the domain into over {MAX_SEGMENTS} segments"
+        );
         Ok(self)
     }
 

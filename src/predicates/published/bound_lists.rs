@@ -4,9 +4,9 @@
 //! half, and matches when both halves do. Each half carries the other's bound. A search walks the
 //! shorter of the two sublists and tests that bound, which intersects them without memory.
 
+use super::all_or_none;
 #[cfg(feature = "testing")]
 use super::coverage::Coverage;
-use super::all_or_none;
 use super::list::{BlockRef, Directory, Entry, ListName, OrderedList};
 use super::span::Side;
 use crate::Flow;

@@ -51,7 +51,10 @@ struct Cei {
 #[derive(Clone, Copy)]
 enum Place {
     /// The interval of `2^level` cells that holds `cell`.
-    Whole { level: u32, cell: u64 },
+    Whole {
+        level: u32,
+        cell: u64,
+    },
     Partial(u64),
 }
 
@@ -87,7 +90,8 @@ fn places(grid: Grid, span: Span) -> impl Iterator<Item = Place> + Clone {
             edges[1] = None;
         }
         let first = first + u64::from(shares_first);
-        whole = last.checked_sub(shares_last.into()).map(|last| intervals(first, last, grid.top_level));
+        whole =
+            last.checked_sub(shares_last.into()).map(|last| intervals(first, last, grid.top_level));
     }
     let partial = [below, above, edges[0], edges[1]].into_iter().flatten().map(Place::Partial);
     partial.chain(whole.into_iter().flatten())

@@ -62,7 +62,10 @@ impl Summary for Slots {
     #[inline]
     fn gather(self, children: [Self; 2]) -> Self {
         let first = |side: Side| {
-            or_else(children[side].group[side], or_else(self.own[side], children[!side].group[side]))
+            or_else(
+                children[side].group[side],
+                or_else(self.own[side], children[!side].group[side]),
+            )
         };
         Self { group: Side::BOTH.map(first), ..self }
     }
@@ -137,7 +140,8 @@ impl SpanIndex for Hybrid {
 
     fn stab(&self, key: u64, visit: &mut IdVisitor) -> Flow {
         let end = self.tree.stab_marks(key, visit)?;
-        let emit = |side| self.lists[side].emit_from(self.tree.head(side, key, end), key, visit);
+        let emit =
+            |side: Side| self.lists[side].emit_from(self.tree.head(side, key, end), key, visit);
         Side::BOTH.into_iter().try_for_each(emit)
     }
 

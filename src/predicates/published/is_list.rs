@@ -73,7 +73,12 @@ fn endpoints(span: Span) -> impl Iterator<Item = u64> + Clone {
 
 impl IsList {
     fn new(budget: &Budget) -> Self {
-        Self { nodes: Array::new(budget), idle: Idle::default(), random: SEED, budget: budget.clone() }
+        Self {
+            nodes: Array::new(budget),
+            idle: Idle::default(),
+            random: SEED,
+            budget: budget.clone(),
+        }
     }
 
     #[inline]
@@ -120,7 +125,7 @@ impl IsList {
 
     fn add_node(&mut self, key: u64, height: usize) -> Result<NodeRef, Shortage> {
         let (node, mut edges) = (reserve_reference(&mut self.nodes)?, Array::new(&self.budget));
-        edges.reserve(height)?;
+        edges.reserve_exact(height)?;
         self.nodes.push(Node { key, uses: 1, edges }).map(|()| node)
     }
 
@@ -194,7 +199,8 @@ impl IsList {
 
     fn marks_along(&self, stretch: Stretch) -> impl Iterator<Item = &IdSet> {
         let edge = move |node| (node != stretch.until).then(|| &self.edges(node)[stretch.level]);
-        iter::successors(edge(stretch.from), move |before| edge(before.next)).map(|edge| &edge.marks)
+        iter::successors(edge(stretch.from), move |before| edge(before.next))
+            .map(|edge| &edge.marks)
     }
 
     fn change_along(
@@ -269,7 +275,9 @@ impl IsList {
 
         let added = (0..2).try_for_each(|half| {
             let mut ids = halves[half].ids().iter().filter(|&&id| !halves[1 - half].contains(id));
-            ids.try_for_each(|&id| self.change_along(under[half], |set, budget| set.insert(id, budget)))
+            ids.try_for_each(|&id| {
+                self.change_along(under[half], |set, budget| set.insert(id, budget))
+            })
         });
         let [mut left, right] = halves;
         if added.is_err() {

@@ -71,7 +71,12 @@ fn endpoints(span: Span) -> impl Iterator<Item = u64> + Clone {
 
 impl<S: Summary> Tree<S, Marks> {
     pub(super) fn insert_span(&mut self, id: u64, span: Span) -> Result<(), Shortage> {
-        all_or_none(self, endpoints(span), |tree, key| tree.hold(key).map(drop), Self::release_key)?;
+        all_or_none(
+            self,
+            endpoints(span),
+            |tree, key| tree.hold(key).map(drop),
+            Self::release_key,
+        )?;
         self.each_slot(span, |slot, budget| slot.insert(id, budget))
             .inspect_err(|_| self.remove_span(id, span))
     }
