@@ -56,12 +56,17 @@ pub(crate) struct Config {
 }
 
 impl Config {
+    /// For an engine with the default options, inside another structure.
+    pub(crate) fn plain(budget: &Budget) -> Self {
+        Self { budget: budget.clone(), grid: Grid::EVERY_KEY }
+    }
+
     /// Checks the options against the attribute's type.
     pub(super) fn new(
         attribute: AttributeType,
         options: &Options,
         budget: &Budget,
     ) -> Result<Self> {
-        Ok(Self { budget: budget.clone(), grid: Grid::new(attribute, options)? })
+        Ok(Self { grid: Grid::new(attribute, options)?, ..Self::plain(budget) })
     }
 }

@@ -78,7 +78,7 @@ struct Ranges {
 
 impl Ranges {
     fn new(budget: &Budget) -> Result<Self> {
-        let engine = packed::create(&Config { budget: budget.clone() })?;
+        let engine = packed::create(&Config::plain(budget))?;
         budget.charge(size_of_val(&*engine))?;
         Ok(Self { engine, len: 0, budget: budget.clone() })
     }

@@ -4,7 +4,7 @@ use streamdex::ErrorKind::{Argument, Type};
 use streamdex::predicates::AttributeType::{F64, I64};
 use streamdex::predicates::{Op, Options, Predicate, PredicateIndex};
 
-use super::model::{DOUBLE_BOUNDS, INTEGER_BOUNDS, Trial};
+use super::model::{DOUBLE_BOUNDS, INTEGER_BOUNDS, Trial, matches};
 
 fn cei() -> Options<'static> {
     Options::new().engine("cei")
@@ -36,6 +36,19 @@ fn doubles_inside_and_outside_the_domain_get_right_answers() {
     ];
     for (seed, options) in (0..).zip(grids) {
         DOUBLE_BOUNDS.into_iter().for_each(|bounds| Trial::new(&options, bounds, seed).run(90));
+    }
+}
+
+#[test]
+fn both_halves_of_a_not_equal_may_share_a_cell() {
+    for excluded in [-7.0_f64, 0.3, 7.0] {
+        let mut index = PredicateIndex::new(F64, &cei().domain(0.0, 1.0)).unwrap();
+        let copies = (0..600).map(|id| (id, Predicate::comparison(Op::Ne, excluded)));
+        assert_eq!(index.insert_batch(copies), Ok(600));
+        assert!((1..600).all(|id| index.delete(id)));
+        index.validate();
+        let near = [excluded.next_down(), excluded, excluded.next_up()];
+        assert_eq!(near.map(|x| matches(&index, x)), [vec![0], vec![], vec![0]]);
     }
 }
 

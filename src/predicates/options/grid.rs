@@ -1,7 +1,7 @@
 //! The fixed grid of the `cei` engine, from the domain and segment size that a caller expects.
 
 use super::Options;
-use crate::error::ensure;
+use crate::error::{ensure, error};
 use crate::predicates::AttributeType;
 use crate::{Result, float_traps, key};
 
@@ -28,6 +28,9 @@ pub(crate) struct Grid {
 }
 
 impl Grid {
+    pub(super) const EVERY_KEY: Self =
+        Self { low: 0, high: u64::MAX, top_level: u64::BITS - DEFAULT_SEGMENT_BITS, scale: None };
+
     pub(super) fn new(attribute: AttributeType, options: &Options) -> Result<Self> {
         let Options { domain, segment_size, .. } = *options;
         let types = [domain.map(|(given, _)| given), segment_size.map(|(given, _)| given)];
@@ -41,10 +44,10 @@ impl Grid {
         }
         let Some((_, [low, high])) = domain else {
             ensure!(segment_size.is_none(), Argument, "a segment size needs a domain");
-            return Self::exact(0, u64::MAX, None);
+            return Ok(Self::EVERY_KEY);
         };
         let (Some(low), Some(high)) = (attribute.key_of(low), attribute.key_of(high)) else {
-            return Err(crate::error::error!(Argument, "an end of the domain is NaN"));
+            return Err(error!(Argument, "an end of the domain is NaN"));
         };
         ensure!(low < high, Argument, "the low end of the domain must be less than its high end");
         let size = segment_size.map(|(_, bits)| bits);

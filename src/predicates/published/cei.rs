@@ -12,7 +12,7 @@
 //! The intervals' lists are found by hashing, so that empty ones take no room. Keys beyond the
 //! domain, and cells that a predicate covers only in part, have lists that a search must filter.
 
-use std::iter;
+use std::{array, iter};
 
 use super::all_or_none;
 use super::buckets::Buckets;
@@ -29,8 +29,9 @@ use crate::walk::IdVisitor;
 use crate::{Flow, Result};
 
 pub(crate) fn create(config: &Config) -> Result<Box<dyn Engine>> {
-    let whole = [(); 2].map(|()| Buckets::new(&config.budget));
-    Cei { grid: config.grid, whole, partial: Buckets::new(&config.budget), levels: 0 }.into_engine()
+    let whole = array::from_fn(|_| Buckets::new(&config.budget));
+    let partial = array::from_fn(|_| Buckets::new(&config.budget));
+    Cei { grid: config.grid, whole, partial, levels: 0 }.into_engine()
 }
 
 // Labels in `Cei::partial`, whose other labels are the cells of a coarse grid, which are few.
@@ -41,8 +42,9 @@ struct Cei {
     grid: Grid,
     /// The lists of single cells, and of longer intervals: together their labels need 65 bits.
     whole: [Buckets<IdSet>; 2],
-    /// Each id comes with its span.
-    partial: Buckets<Tagged<Span>>,
+    /// Each id comes with its span. Spans from key 0 are kept apart from the others, because both
+    /// halves of a `!=` can belong under one label.
+    partial: [Buckets<Tagged<Span>>; 2],
     /// A bit for each level that has been used.
     levels: u64,
 }
@@ -101,7 +103,9 @@ impl Cei {
     #[inline]
     fn file(&mut self, id: u64, span: Span, place: Place) -> Result<(), Shortage> {
         match place {
-            Place::Partial(label) => self.partial.insert(label, id, span),
+            Place::Partial(label) => {
+                self.partial[usize::from(span.start > 0)].insert(label, id, span)
+            }
             Place::Whole { level, cell } => {
                 let (table, label) = address(level, cell);
                 self.levels |= 1 << level;
@@ -110,9 +114,9 @@ impl Cei {
         }
     }
 
-    fn unfile(&mut self, id: u64, place: Place) {
+    fn unfile(&mut self, id: u64, span: Span, place: Place) {
         match place {
-            Place::Partial(label) => self.partial.remove(label, id),
+            Place::Partial(label) => self.partial[usize::from(span.start > 0)].remove(label, id),
             Place::Whole { level, cell } => {
                 let (table, label) = address(level, cell);
                 self.whole[table].remove(label, id);
@@ -121,8 +125,8 @@ impl Cei {
     }
 
     fn emit_partial(&self, label: u64, key: u64, visit: &mut IdVisitor) -> Flow {
-        let list = self.partial.get(label);
-        list.map_or(Flow::Continue(()), |list| list.emit_where(|span| span.holds(key), visit))
+        let mut lists = self.partial.iter().filter_map(|table| table.get(label));
+        lists.try_for_each(|list| list.emit_where(|span| span.holds(key), visit))
     }
 
     /// The keys of the cells `first..=last`.
@@ -146,16 +150,18 @@ impl Cei {
 impl SpanIndex for Cei {
     fn insert(&mut self, id: u64, span: Span) -> Result<(), Shortage> {
         let file = |index: &mut Self, place| index.file(id, span, place);
-        all_or_none(self, places(self.grid, span), file, |index, place| index.unfile(id, place))
+        all_or_none(self, places(self.grid, span), file, |index, place| {
+            index.unfile(id, span, place)
+        })
     }
 
     fn remove(&mut self, id: u64, span: Span) {
-        places(self.grid, span).for_each(|place| self.unfile(id, place));
+        places(self.grid, span).for_each(|place| self.unfile(id, span, place));
     }
 
     fn clear(&mut self) {
         self.whole.iter_mut().for_each(Buckets::clear);
-        self.partial.clear();
+        self.partial.iter_mut().for_each(Buckets::clear);
         self.levels = 0;
     }
 
@@ -186,7 +192,7 @@ impl SpanIndex for Cei {
                 coverage.add_set(list, self.keys_of(first, first + ((1 << level) - 1)));
             }
         }
-        for (label, list) in self.partial.iter() {
+        for (label, list) in self.partial.iter().flat_map(Buckets::iter) {
             let keys = match label {
                 BELOW_DOMAIN => Span { start: 0, end: self.grid.low - 1 },
                 ABOVE_DOMAIN => Span { start: self.grid.high + 1, end: u64::MAX },
