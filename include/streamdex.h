@@ -395,6 +395,25 @@ typedef struct sdx_predicates_options {
    * The most memory that the index may hold. The default is no cap.
    */
   size_t max_bytes;
+  /**
+   * The values that the cei engine should expect in an SDX_I64 index, where low < high. Those
+   * outside get right answers too, by a scan. The default, both 0, is every number. Other
+   * engines check and ignore the domain and the segment size.
+   */
+  int64_t domain_low_i64;
+  int64_t domain_high_i64;
+  /**
+   * The length of the segments into which cei cuts that domain, of which there may be 65,536.
+   * It is rounded up to a power of two. The default is a sixteenth of the domain.
+   */
+  int64_t segment_size_i64;
+  /**
+   * The same for an SDX_F64 index, with finite numbers and no rounding. Setting the fields of
+   * the other type than the index's is SDX_ERR_TYPE.
+   */
+  double domain_low_f64;
+  double domain_high_f64;
+  double segment_size_f64;
 } sdx_predicates_options;
 
 /**
