@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crate::data::{Data, Mix};
 use crate::index::Index;
 
-const PASSES: usize = 5;
+const PASSES: usize = 3;
 
 /// An engine that takes longer over one phase is left out of that size and the larger ones.
 pub const TIME_LIMIT: Duration = Duration::from_secs(5);
