@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 thread_local! {
     static SCALAR: Cell<bool> = const { Cell::new(false) };
+    static AVX2: Cell<bool> = const { Cell::new(false) };
     static ALLOCATIONS_LEFT: Cell<Option<usize>> = const { Cell::new(None) };
     static ALLOCATION_FAILED: Cell<bool> = const { Cell::new(false) };
 }
@@ -16,6 +17,16 @@ pub fn with_scalar<R>(scalar: bool, work: impl FnOnce() -> R) -> R {
     result
 }
 
+/// Runs `work` three times. Indexes created inside it take the CPU's best path, then nothing
+/// wider than AVX2, then the scalar path.
+pub fn on_each_path(work: impl Fn()) {
+    work();
+    AVX2.set(true);
+    work();
+    AVX2.set(false);
+    with_scalar(true, work);
+}
+
 /// Lets `work` make `allowed` allocations and fails all later ones. Also says whether any failed.
 pub fn with_allocations<R>(allowed: usize, work: impl FnOnce() -> R) -> (R, bool) {
     ALLOCATIONS_LEFT.set(Some(allowed));
@@ -26,6 +37,10 @@ pub fn with_allocations<R>(allowed: usize, work: impl FnOnce() -> R) -> (R, bool
 
 pub(crate) fn scalar_forced() -> bool {
     SCALAR.get()
+}
+
+pub(crate) fn avx2_forced() -> bool {
+    AVX2.get()
 }
 
 pub(crate) fn allocation_fails() -> bool {

@@ -1,12 +1,16 @@
 //! Vector kernels. Code is written once against [`Simd`], and an engine takes [`Avx2`] or
-//! [`Scalar`] when it is created. The scalar path is also the tests' oracle for the other.
+//! [`Scalar`] when it is created. The B+-tree takes [`Avx512`] where it can.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod scalar;
 
 #[cfg(target_arch = "x86_64")]
 pub(crate) use avx2::Avx2;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use avx512::Avx512;
 pub(crate) use scalar::Scalar;
 
 pub(crate) const LANES: usize = 4;
@@ -31,6 +35,12 @@ pub(crate) trait Simd: Copy + Send + Sync + 'static {
 
     /// How many of the sorted `keys` are less than `key`.
     fn rank(self, keys: &[u64; WIDTH], key: u64) -> usize;
+
+    /// As [`rank`](Self::rank), for half as many keys.
+    #[inline(always)]
+    fn rank_half(self, keys: &[u64; WIDTH / 2], key: u64) -> usize {
+        keys.iter().map(|&stored| usize::from(stored < key)).sum()
+    }
 
     /// Puts `word` at `position` and moves the later slots up. The last one is lost.
     fn shift_in(self, slots: &mut [u64; WIDTH], position: usize, word: u64);

@@ -1,4 +1,4 @@
-//! Every ordered engine, on the vector and the scalar path, against a plain model.
+//! Every ordered engine, on each vector path and the scalar one, against a plain model.
 
 mod btree;
 mod cases;
@@ -6,17 +6,15 @@ mod limits;
 mod model;
 
 use streamdex::ordered::engine_names;
-use streamdex::testing::with_scalar;
+use streamdex::testing::on_each_path;
 
 macro_rules! for_every_engine {
     ($($module:ident :: $check:ident,)*) => {$(
         #[test]
         fn $check() {
             for engine in engine_names() {
-                for scalar in [false, true] {
-                    println!("engine {engine}, scalar {scalar}");
-                    with_scalar(scalar, || $module::$check(engine));
-                }
+                println!("engine {engine}");
+                on_each_path(|| $module::$check(engine));
             }
         }
     )*};

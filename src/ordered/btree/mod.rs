@@ -22,6 +22,10 @@ use path::Path;
 use summaries::Summaries;
 
 pub(super) fn create(config: &Config) -> Result<Box<dyn Engine>> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = crate::simd::Avx512::detect() {
+        return Ok(try_box(Tree::new(simd, config))?);
+    }
     with_best_simd!(simd => Ok(try_box(Tree::new(simd, config))?))
 }
 

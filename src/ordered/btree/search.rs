@@ -2,8 +2,12 @@
 
 use super::Tree;
 use super::node::{Edge, Node};
-use crate::ordered::engine::BATCH;
+use crate::memory::Pool;
 use crate::simd::{Simd, WIDTH, prefetch};
+
+/// How many keys go down the tree together.
+const GROUP: usize = 32;
+const _: () = assert!(GROUP >= crate::ordered::engine::BATCH);
 
 impl<S: Simd> Tree<S> {
     #[inline(always)]
@@ -28,15 +32,10 @@ impl<S: Simd> Tree<S> {
         if self.is_empty() {
             return found.fill(0);
         }
-        let outputs = values.chunks_mut(BATCH).zip(found.chunks_mut(BATCH));
-        for (keys, (values, found)) in keys.chunks(BATCH).zip(outputs) {
+        let outputs = values.chunks_mut(GROUP).zip(found.chunks_mut(GROUP));
+        for (keys, (values, found)) in keys.chunks(GROUP).zip(outputs) {
             let edges = self.descend_together(keys);
-            let mut positions = [0; BATCH];
-            for ((&key, edge), position) in keys.iter().zip(edges).zip(&mut positions) {
-                let leaf = &self.leaves[edge.node()];
-                *position = self.simd.rank(&leaf.keys, key);
-                prefetch(&leaf.values[*position % WIDTH]);
-            }
+            let positions = self.rank_together(&self.leaves, &edges, keys);
             for (at, &key) in keys.iter().enumerate() {
                 let (leaf, position) = (&self.leaves[edges[at].node()], positions[at]);
                 let is_stored = holds(leaf, edges[at], position, key);
@@ -54,28 +53,55 @@ impl<S: Simd> Tree<S> {
             return;
         }
         for edge in &self.descend_together(keys)[..keys.len()] {
-            prefetch(&self.leaves[edge.node()].values);
+            prefetch(&self.leaves[edge.node()]);
         }
     }
 
-    /// Takes keys down a level at a time, so that their cache misses overlap, and starts loading
-    /// the keys of their leaves.
+    /// Takes keys down a level at a time, so that their cache misses overlap.
     #[inline(always)]
-    fn descend_together(&self, keys: &[u64]) -> [Edge; BATCH] {
-        let (mut edges, mut slots) = ([self.root; BATCH], [0; BATCH]);
-        for height in (0..self.root.height()).rev() {
-            for ((&key, edge), slot) in keys.iter().zip(&edges).zip(&mut slots) {
-                let branch = &self.branches[edge.node()];
-                *slot = self.simd.rank(&branch.keys, key) % WIDTH;
-                prefetch(&branch.values[*slot]);
-            }
-            let below = if height == 0 { &self.leaves } else { &self.branches };
-            for (edge, slot) in edges[..keys.len()].iter_mut().zip(slots) {
-                *edge = self.branches[edge.node()].edge(slot);
-                prefetch(&below[edge.node()].keys);
+    fn descend_together(&self, keys: &[u64]) -> [Edge; GROUP] {
+        let mut edges = [self.root; GROUP];
+        for height in (1..=self.root.height()).rev() {
+            if height > 1 {
+                for (&key, edge) in keys.iter().zip(&mut edges) {
+                    let branch = &self.branches[edge.node()];
+                    *edge = branch.edge(self.simd.rank(&branch.keys, key));
+                }
+            } else {
+                let slots = self.rank_together(&self.branches, &edges, keys);
+                for (edge, slot) in edges[..keys.len()].iter_mut().zip(slots) {
+                    *edge = self.branches[edge.node()].edge(slot);
+                }
             }
         }
         edges
+    }
+
+    /// Ranks each key in its node, and starts loading the value there. With the waiting shared,
+    /// the cost is the cache lines read, so this reads only the half of the keys that matters.
+    #[inline(always)]
+    fn rank_together(
+        &self,
+        nodes: &Pool<Node>,
+        edges: &[Edge; GROUP],
+        keys: &[u64],
+    ) -> [usize; GROUP] {
+        const HALF: usize = WIDTH / 2;
+        let (edges, mut ranks) = (&edges[..keys.len()], [0; GROUP]);
+        for edge in edges {
+            prefetch(&nodes[edge.node()].keys[HALF - 1]);
+        }
+        for ((&key, edge), rank) in keys.iter().zip(edges).zip(&mut ranks) {
+            let stored = &nodes[edge.node()].keys;
+            *rank = HALF * usize::from(stored[HALF - 1] < key);
+            prefetch(&stored[*rank..][..HALF]);
+        }
+        for ((&key, edge), rank) in keys.iter().zip(edges).zip(&mut ranks) {
+            let node = &nodes[edge.node()];
+            *rank += self.simd.rank_half(&node.keys.as_chunks().0[*rank / HALF % 2], key);
+            prefetch(&node.values[*rank % WIDTH]);
+        }
+        ranks
     }
 
     #[inline(always)]

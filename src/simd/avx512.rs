@@ -1,0 +1,133 @@
+//! The node kernels in AVX-512, which compares unsigned words and takes a third of the
+//! instructions. That lets the CPU start on the next key while one waits for memory.
+//!
+//! An [`Avx512`] comes only from [`Avx512::detect`], which is what "detected" means below.
+#![allow(unsafe_code)]
+
+use std::arch::x86_64::*;
+use std::mem::transmute;
+
+use super::avx2::{Avx2, Vector};
+use super::{LANES, Simd, WIDTH};
+
+const LINE: usize = 8;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Avx512(Avx2);
+
+impl Avx512 {
+    pub(crate) fn detect() -> Option<Self> {
+        #[cfg(feature = "testing")]
+        if crate::testing::avx2_forced() {
+            return None;
+        }
+        // VBMI2 is not used. It marks the CPUs on which wide vectors do not lower the clock.
+        let detected = is_x86_feature_detected!("avx512f")
+            && is_x86_feature_detected!("avx512bw")
+            && is_x86_feature_detected!("avx512vbmi2");
+        Avx2::detect().filter(|_| detected).map(Self)
+    }
+
+    #[inline(always)]
+    fn lines(self, slots: &[u64; WIDTH]) -> [__m512i; WIDTH / LINE] {
+        // SAFETY: both types are 256 plain bytes.
+        unsafe { transmute(*slots) }
+    }
+
+    #[inline(always)]
+    fn store(self, slots: &mut [u64; WIDTH], lines: [__m512i; WIDTH / LINE]) {
+        // SAFETY: both types are 256 plain bytes.
+        *slots = unsafe { transmute::<[__m512i; WIDTH / LINE], [u64; WIDTH]>(lines) };
+    }
+}
+
+impl Simd for Avx512 {
+    type Lanes = Vector;
+
+    #[inline(always)]
+    fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw")]
+        fn enabled<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: detected.
+        unsafe { enabled(work) }
+    }
+
+    #[inline(always)]
+    fn splat(self, word: u64) -> Vector {
+        self.0.splat(word)
+    }
+
+    #[inline(always)]
+    fn load(self, words: &[u64; LANES]) -> Vector {
+        self.0.load(words)
+    }
+
+    #[inline(always)]
+    fn load_partial(self, words: &[u64]) -> (Vector, Vector) {
+        self.0.load_partial(words)
+    }
+
+    #[inline(always)]
+    fn rank(self, keys: &[u64; WIDTH], key: u64) -> usize {
+        let [a, b, c, d] = self.lines(keys);
+        // SAFETY: detected.
+        let less = unsafe {
+            let key = _mm512_set1_epi64(key as i64);
+            let (a, b) = (_mm512_cmplt_epu64_mask(a, key), _mm512_cmplt_epu64_mask(b, key));
+            let (c, d) = (_mm512_cmplt_epu64_mask(c, key), _mm512_cmplt_epu64_mask(d, key));
+            let (low, high) =
+                (_mm512_kunpackb(b.into(), a.into()), _mm512_kunpackb(d.into(), c.into()));
+            _mm512_kunpackw(high.into(), low.into())
+        };
+        less.count_ones() as usize
+    }
+
+    #[inline(always)]
+    fn rank_half(self, keys: &[u64; WIDTH / 2], key: u64) -> usize {
+        // SAFETY: detected, and both types are 128 plain bytes.
+        let less = unsafe {
+            let [a, b] = transmute::<[u64; WIDTH / 2], [__m512i; 2]>(*keys);
+            let key = _mm512_set1_epi64(key as i64);
+            _mm512_kunpackb(
+                _mm512_cmplt_epu64_mask(b, key).into(),
+                _mm512_cmplt_epu64_mask(a, key).into(),
+            )
+        };
+        less.count_ones() as usize
+    }
+
+    #[inline(always)]
+    fn shift_in(self, slots: &mut [u64; WIDTH], position: usize, word: u64) {
+        let [a, b, c, d] = self.lines(slots);
+        let moved = (u32::MAX << (position % WIDTH)).to_le_bytes();
+        // SAFETY: detected.
+        let shifted = unsafe {
+            [
+                _mm512_mask_alignr_epi64::<7>(a, moved[0], a, a),
+                _mm512_mask_alignr_epi64::<7>(b, moved[1], b, a),
+                _mm512_mask_alignr_epi64::<7>(c, moved[2], c, b),
+                _mm512_mask_alignr_epi64::<7>(d, moved[3], d, c),
+            ]
+        };
+        self.store(slots, shifted);
+        slots[position] = word;
+    }
+
+    #[inline(always)]
+    fn shift_out(self, slots: &mut [u64; WIDTH], position: usize) {
+        let [a, b, c, d] = self.lines(slots);
+        let moved = (u32::MAX << (position % WIDTH)).to_le_bytes();
+        // SAFETY: detected.
+        let shifted = unsafe {
+            [
+                _mm512_mask_alignr_epi64::<1>(a, moved[0], b, a),
+                _mm512_mask_alignr_epi64::<1>(b, moved[1], c, b),
+                _mm512_mask_alignr_epi64::<1>(c, moved[2], d, c),
+                _mm512_mask_alignr_epi64::<1>(d, moved[3], _mm512_set1_epi64(-1), d),
+            ]
+        };
+        self.store(slots, shifted);
+    }
+}
