@@ -73,9 +73,8 @@ impl<T> Array<T> {
 
     #[inline]
     pub(crate) fn swap_remove(&mut self, position: usize) -> T {
-        let last = self.len - 1;
-        self.swap(position, last);
-        self.pop().expect("the swap found an item")
+        let last = self.pop().expect("the position is in the array");
+        if position == self.len { last } else { std::mem::replace(&mut self[position], last) }
     }
 
     pub(crate) fn truncate(&mut self, len: usize) {

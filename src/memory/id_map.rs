@@ -5,12 +5,12 @@
 //! if that one does not exist yet.
 
 use super::{Array, Budget, Shortage};
+use crate::simd::prefetch;
 
 const NONE: u32 = u32::MAX;
 
-/// Ids that differ only in this many low bits share a cache line of buckets, which makes ids from
-/// a counter cheap.
-const LOCAL_BITS: u32 = 4;
+/// A chain is a cache miss for each link, and a bucket is only four bytes.
+const BUCKETS_PER_ENTRY: usize = 2;
 
 struct Entry<V> {
     id: u64,
@@ -54,22 +54,29 @@ impl<V> IdMap<V> {
         Some(&mut self.entries[position as usize].value)
     }
 
+    /// Starts loading the entries of some ids, with the cache misses overlapping.
+    pub(crate) fn prefetch(&self, ids: &[u64]) {
+        let heads = ids.iter().filter_map(|&id| self.heads.get(self.bucket(id)));
+        heads.clone().for_each(prefetch);
+        heads.filter_map(|&position| self.entries.get(position as usize)).for_each(prefetch);
+    }
+
     /// After this, one insertion cannot fail.
     #[inline]
     pub(crate) fn reserve(&mut self) -> Result<(), Shortage> {
         if self.len() >= NONE as usize {
             return Err(Shortage::References);
         }
-        self.heads.reserve(1)?;
+        self.heads.reserve(BUCKETS_PER_ENTRY)?;
         self.entries.reserve(1)
     }
 
     /// Adds an id that is not in the map.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert(&mut self, id: u64, value: V) -> Result<(), Shortage> {
         debug_assert!(self.get(id).is_none());
         self.reserve()?;
-        if self.heads.len() <= self.len() {
+        while self.heads.len() < BUCKETS_PER_ENTRY * (self.len() + 1) {
             self.add_bucket()?;
         }
         self.entries.push(Entry { id, next: NONE, value })?;
@@ -87,7 +94,11 @@ impl<V> IdMap<V> {
         }
         let removed = self.entries.swap_remove(position as usize);
         self.entries.trim();
-        while self.heads.len() > 4 * self.len() {
+        // The next removal will move this entry.
+        if let Some(last) = self.entries.last() {
+            prefetch(&self.heads[self.bucket(last.id)]);
+        }
+        while self.heads.len() > 4 * BUCKETS_PER_ENTRY * self.len() {
             self.remove_bucket();
         }
         Some(removed.value)
@@ -154,13 +165,32 @@ impl<V> IdMap<V> {
     }
 }
 
-/// Two rounds of folded multiplication: one leaves patterns in ids of some strides.
+/// Mixes each byte of the id into all lower ones, and never into higher ones. So ids from a counter
+/// never collide and stay near each other, while ids in any stride are scattered.
 #[inline]
 fn hash(id: u64) -> u64 {
-    let fold = |word: u64, odd: u64| {
-        let product = u128::from(word) * u128::from(odd);
-        product as u64 ^ (product >> 64) as u64
-    };
-    let group = fold(fold(id >> LOCAL_BITS, 0x9e37_79b9_7f4a_7c15), 0xd6e8_feb8_6659_fd93);
-    group ^ (id & ((1 << LOCAL_BITS) - 1))
+    let mut word = id.swap_bytes().wrapping_add(0x2545_f491_4f6c_dd1d);
+    word ^= word.wrapping_mul(0x9e37_79b9_7f4a_7c16);
+    word.wrapping_mul(0xd6e8_feb8_6659_fd93).swap_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_in_regular_strides_make_short_chains() {
+        for count in [300, 5000, 70_000] {
+            for stride in
+                (0..47).flat_map(|shift| [1 << shift, (1 << shift) + 1, 10_u64.pow(shift / 4)])
+            {
+                let mut map = IdMap::new(&Budget::new(None, 0).unwrap());
+                (0..count).for_each(|step| map.insert(step * stride, ()).unwrap());
+                let mut chains = vec![0_u64; map.heads.len()];
+                map.iter().for_each(|(id, ())| chains[map.bucket(id)] += 1);
+                let probes: u64 = chains.iter().map(|length| length * (length + 1) / 2).sum();
+                assert!(probes < 3 * count, "{count} ids in strides of {stride}: {probes} probes");
+            }
+        }
+    }
 }

@@ -73,6 +73,9 @@ pub(crate) trait Engine: Send + Sync {
         None
     }
 
+    /// Starts loading what removing a stored predicate will read.
+    fn prefetch(&self, _id: u64, _shape: Shape) {}
+
     /// Stabs each key in turn, and calls `visit` with the key's position and a run of its ids.
     fn stab_batch(&self, keys: &[u64], visit: &mut dyn FnMut(usize, &[u64])) {
         for (position, &key) in keys.iter().enumerate() {

@@ -19,6 +19,12 @@ pub(super) struct Record {
 }
 
 impl Record {
+    #[inline(always)]
+    fn new(op: Op, a: u64, b: u64, token: Token) -> Self {
+        assert!(token < TOKEN_LIMIT);
+        Self { a, b, tag: op as u32 * TOKEN_LIMIT + token }
+    }
+
     #[inline]
     fn op(self) -> Op {
         Op::ALL[(self.tag / TOKEN_LIMIT) as usize]
@@ -29,7 +35,7 @@ impl Record {
         self.tag % TOKEN_LIMIT
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn shape(self, attribute: AttributeType) -> Option<Shape> {
         self.op().shape(attribute.key_of(self.a)?, attribute.key_of(self.b)?, attribute)
     }
@@ -95,21 +101,20 @@ impl PredicateIndex {
         self.check_type::<T>()?;
         predicate.check()?;
         let Predicate { op, a, b } = predicate;
-        let b = if op.is_two_sided() { b.into_word() } else { 0 };
-        self.insert_record(id, Record { a: a.into_word(), b, tag: op as u32 * TOKEN_LIMIT })
+        let (a, b) = (a.into_word(), if op.is_two_sided() { b.into_word() } else { 0 });
+        self.insert_checked(id, op, a, b)
     }
 
-    fn insert_record(&mut self, id: u64, mut record: Record) -> Result<bool> {
+    fn insert_checked(&mut self, id: u64, op: Op, a: u64, b: u64) -> Result<bool> {
         if self.records.get(id).is_some() {
             return Ok(false);
         }
         self.records.reserve()?;
-        if let Some(shape) = record.shape(self.attribute) {
-            let token = self.engine.insert(id, shape)?;
-            assert!(token < TOKEN_LIMIT);
-            record.tag += token;
-        }
-        self.records.insert(id, record)?;
+        let token = match Record::new(op, a, b, 0).shape(self.attribute) {
+            Some(shape) => self.engine.insert(id, shape)?,
+            None => 0,
+        };
+        self.records.insert(id, Record::new(op, a, b, token))?;
         Ok(true)
     }
 
@@ -136,6 +141,24 @@ impl PredicateIndex {
             self.engine.remove(id, shape, record.token());
         }
         true
+    }
+
+    /// Deletes each id, faster than one by one, and says how many were in use.
+    pub fn delete_batch(&mut self, ids: &[u64]) -> u64 {
+        let mut deleted = 0;
+        // Each stage starts, for a group of ids, the loads that the next stage will wait for.
+        for ids in ids.chunks(8) {
+            self.records.prefetch(ids);
+            for &id in ids {
+                if let Some(shape) =
+                    self.records.get(id).and_then(|record| record.shape(self.attribute))
+                {
+                    self.engine.prefetch(id, shape);
+                }
+            }
+            deleted += ids.iter().filter(|&&id| self.delete(id)).count() as u64;
+        }
+        deleted
     }
 
     /// Removes every predicate and gives the memory back.

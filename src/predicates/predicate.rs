@@ -116,7 +116,7 @@ impl Op {
     }
 
     /// The keys that satisfy this test against bounds given as keys, if any number's key does.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn shape(self, a: u64, b: u64, attribute: AttributeType) -> Option<Shape> {
         let (least, greatest) = attribute.key_limits();
         let above = |key: u64, strictly: bool| key.checked_add(strictly.into());

@@ -50,6 +50,8 @@ pub fn copies_of_a_predicate_are_separate(engine: &str) {
     assert!(index.delete(51));
     assert_eq!(matches(&index, 0.5), Vec::from_iter(52..102));
     assert_eq!(matches(&index, 0.0), Vec::from_iter(0..51));
+    assert_eq!(index.delete_batch(&Vec::from_iter((40..101).chain([100, 500]))), 60);
+    assert_eq!([0.0, 0.5].map(|x| matches(&index, x)), [Vec::from_iter(0..40), vec![101]]);
 }
 
 pub fn bad_predicates_are_refused(engine: &str) {

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use streamdex::predicates::{AttributeType, Op, Options, Predicate, PredicateIndex};
 
-use super::model::{Bounds, DOUBLE_BOUNDS, INTEGER_BOUNDS, Trial};
+use super::model::{Bounds, DOUBLE_BOUNDS, INTEGER_BOUNDS, Trial, matches};
 
 #[test]
 fn large_integer_indexes_agree_with_the_model() {
@@ -45,4 +45,22 @@ fn space_is_linear_on_awkward_input_and_goes_back() {
         index.validate();
         assert!(index.bytes() < full / 15, "shape {shape} keeps {} of {full} bytes", index.bytes());
     }
+}
+
+#[test]
+fn a_deleted_range_is_gone_at_once_from_a_large_index() {
+    let mut index = PredicateIndex::new(AttributeType::I64, &Options::new()).unwrap();
+    let range = |id: u64| Predicate::new(Op::Between, id as i64 * 10, id as i64 * 10 + 15);
+    index.insert_batch((0..50_000).map(|id| (id, range(id)))).unwrap();
+    let (mut ids, mut offsets) = ([0; 4], [0; 2]);
+    for id in (1..50_000).step_by(997) {
+        let x = range(id).a;
+        assert!(index.delete(id));
+        assert_eq!((matches(&index, x), index.count(x)), (vec![id - 1], Ok(1)));
+        assert_eq!(index.match_batch(&[x], &mut ids, &mut offsets), Ok(1));
+        assert_eq!(index.overlap_into(x + 6, x + 9, &mut ids), Ok(0));
+        assert_eq!(index.insert(id, range(id)), Ok(true));
+        assert_eq!(matches(&index, x), [id - 1, id]);
+    }
+    index.validate();
 }

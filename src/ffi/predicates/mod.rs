@@ -8,7 +8,7 @@ mod typed;
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use super::args::{array_mut, list_name, optional_text, read_options, required};
+use super::args::{array, array_mut, list_name, offer, optional_text, read_options, required};
 use super::guard::guard;
 use super::handle::{self, Handle, opaque};
 use super::status::{SDX_OK, filled, found, sdx_status};
@@ -111,4 +111,22 @@ pub unsafe extern "C" fn sdx_predicates_ids(
 pub unsafe extern "C" fn sdx_predicates_delete(index: *mut sdx_predicates, id: u64) -> sdx_status {
     // SAFETY: the header's contract.
     unsafe { handle::change(index, |index| Ok(found(index.delete(id)))) }
+}
+
+/// Deletes count ids, faster than one by one, and sets *deleted, which may be NULL, to how many of
+/// them were in use. SDX_OK either way. O(k log n).
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sdx_predicates_delete_batch(
+    index: *mut sdx_predicates,
+    ids: *const u64,
+    count: usize,
+    deleted: Option<&mut MaybeUninit<u64>>,
+) -> sdx_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        handle::change(index, |index| {
+            offer(deleted, index.delete_batch(array(ids, count, "ids")?));
+            Ok(SDX_OK)
+        })
+    }
 }

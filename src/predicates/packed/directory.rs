@@ -9,8 +9,10 @@
 //! No page is empty. Unless the directory is, its last bound is the greatest possible.
 
 use crate::memory::{Array, Budget, Shortage};
+use crate::simd::prefetch;
 
-const PAGE_CAPACITY: usize = 256;
+const ROW: usize = 8;
+const PAGE_CAPACITY: usize = ROW * ROW;
 
 /// A block, and how many of its slots are in use.
 #[derive(Clone, Copy)]
@@ -66,7 +68,13 @@ impl<K: Copy + Ord> Directory<K> {
     #[inline(always)]
     pub(super) fn locate(&self, key: K) -> Place {
         let page = self.tops.partition_point(|&top| top < key);
-        Place { page, slot: self.pages[page].bounds.partition_point(|&bound| bound < key) }
+        let Page { bounds, entries, .. } = &self.pages[page];
+        // Two rounds of independent loads, where a binary search would wait for each in turn.
+        let last = bounds.len() - 1;
+        let is_below = |slot: usize| usize::from(bounds[slot.min(last)] < key);
+        let row = ROW * (1..ROW).map(|row| is_below(row * ROW - 1)).sum::<usize>();
+        prefetch(&entries[row]);
+        Place { page, slot: row + (0..ROW - 1).map(|column| is_below(row + column)).sum::<usize>() }
     }
 
     #[inline(always)]

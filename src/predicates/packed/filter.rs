@@ -21,14 +21,30 @@ pub(super) trait Sink {
     fn take_count(&mut self, count: u64);
 }
 
-pub(super) struct Emitter<'a, 'v>(pub(super) &'a mut IdVisitor<'v>);
+pub(super) struct Emitter<'a, 'v> {
+    pub(super) visit: &'a mut IdVisitor<'v>,
+    /// An id that is yet to be found, and must be left out.
+    pub(super) omit: Option<u64>,
+}
+
+impl Emitter<'_, '_> {
+    #[cold]
+    fn take_all_but(&mut self, omitted: u64, ids: &[u64]) -> Flow {
+        self.omit = Some(omitted).filter(|id| !ids.contains(id));
+        ids.split(|&id| id == omitted).filter(|run| !run.is_empty()).try_for_each(&mut *self.visit)
+    }
+}
 
 impl Sink for Emitter<'_, '_> {
     const COUNTS: bool = false;
 
     #[inline(always)]
     fn take(&mut self, ids: &[u64]) -> Flow {
-        if ids.is_empty() { Flow::Continue(()) } else { self.0(ids) }
+        match self.omit {
+            Some(omitted) => self.take_all_but(omitted, ids),
+            None if ids.is_empty() => Flow::Continue(()),
+            None => (self.visit)(ids),
+        }
     }
 
     fn take_count(&mut self, _: u64) {

@@ -11,6 +11,7 @@
 //! exactly the ranges whose low end lies in `start..=key`, and a key right of it by those whose high
 //! end lies in `key..=end`: one run of one [`List`], whatever the ranges are like.
 
+use super::directory::Place;
 use super::filter::Sink;
 use super::list::{Blocks, List};
 use crate::Flow;
@@ -54,6 +55,7 @@ impl Forks {
         self.present = 0;
     }
 
+    #[inline(always)]
     pub(super) fn insert<S: Simd>(
         &mut self,
         simd: S,
@@ -70,12 +72,13 @@ impl Forks {
         let level = &mut self.levels[position];
         level.reach =
             level.reach.max(distance_from_centre(low, bit)).max(distance_from_centre(high, bit));
-        let outcome = level.by_low.insert(blocks, low, id).and_then(|()| {
-            level
-                .by_high
-                .insert(blocks, high, id)
-                .inspect_err(|_| level.by_low.remove(simd, blocks, low, id))
-        });
+        let mut outcome = level.by_low.insert(blocks, low, id);
+        if outcome.is_ok() {
+            outcome = level.by_high.insert(blocks, high, id);
+            if outcome.is_err() {
+                level.by_low.remove(simd, blocks, low, id);
+            }
+        }
         outcome.inspect_err(|_| self.drop_level_if_empty(position))
     }
 
@@ -88,12 +91,25 @@ impl Forks {
         low: u64,
         high: u64,
     ) {
-        let position = self.position_of((low ^ high).ilog2());
+        let (position, places) = self.approach(blocks, id, low, high);
         let Level { by_low, by_high, .. } = &mut self.levels[position];
-        let places = [by_low.approach(blocks, low, id), by_high.approach(blocks, high, id)];
         by_low.remove_at(simd, blocks, places[0], id);
         by_high.remove_at(simd, blocks, places[1], id);
         self.drop_level_if_empty(position);
+    }
+
+    /// Finds a stored range's level and blocks, and starts loading what removing it will read.
+    #[inline(always)]
+    pub(super) fn approach(
+        &self,
+        blocks: &Blocks,
+        id: u64,
+        low: u64,
+        high: u64,
+    ) -> (usize, [Place; 2]) {
+        let position = self.position_of((low ^ high).ilog2());
+        let Level { by_low, by_high, .. } = &self.levels[position];
+        (position, [by_low.approach(blocks, low, id), by_high.approach(blocks, high, id)])
     }
 
     /// Finds the ranges that hold `low`, and those that start after it and by `high`.

@@ -25,7 +25,7 @@ use crate::{Flow, Result};
 use filter::{Counter, Emitter, Sink};
 use forks::Forks;
 use list::{Blocks, List};
-use slabs::Slabs;
+use slabs::{Range, Slabs};
 
 pub(crate) fn create(config: &Config) -> Result<Box<dyn Engine>> {
     with_best_simd!(simd => Ok(try_box(Packed::new(simd, &config.budget))?))
@@ -34,8 +34,14 @@ pub(crate) fn create(config: &Config) -> Result<Box<dyn Engine>> {
 /// A range that went straight to the forks, and so need not be looked for in the slabs.
 const IN_FORKS: Token = 1;
 
+/// How many keys of a batch look up their slabs together.
+const GROUP: usize = 64;
+
 /// How many keys of a batch are on their way from memory while one is answered.
 const LOOKAHEAD: usize = 3;
+
+/// With more buckets than this, the one that a removal needs is seldom in the cache.
+const CACHED_BUCKETS: usize = 256;
 
 // Positions in `Packed::lists`, which are also those lists' tags.
 const AT_MOST: usize = 0;
@@ -50,6 +56,9 @@ struct Packed<S> {
     lists: [List; 4],
     /// The blocks of `lists` and of the forks' lists.
     blocks: Blocks,
+    /// A range that is deleted but still stored. Its bucket is on the way from memory, and the next
+    /// change takes it out. Until then, queries leave it out.
+    departing: Option<Range>,
 }
 
 enum Home {
@@ -78,6 +87,7 @@ impl<S: Simd> Packed<S> {
             forks: Forks::new(budget),
             lists: std::array::from_fn(|tag| List::new(tag as u8, budget)),
             blocks: Blocks::new(budget),
+            departing: None,
         }
     }
 
@@ -117,6 +127,24 @@ impl<S: Simd> Packed<S> {
         )
     }
 
+    #[inline(always)]
+    fn finish_departure(&mut self) {
+        if let Some(Range { id, low, high }) = self.departing.take()
+            && !self.slabs.remove(self.simd, id, low, high)
+        {
+            self.forks.remove(self.simd, &mut self.blocks, id, low, high);
+            self.compact();
+        }
+    }
+
+    /// The departing range's id, if a query of `low..=high` would find it.
+    #[inline(always)]
+    fn departing_from(&self, low: u64, high: u64) -> Option<u64> {
+        self.departing
+            .filter(|range| (range.low <= high) & (low <= range.high))
+            .map(|range| range.id)
+    }
+
     /// Gives memory back after blocks were freed.
     #[inline(never)]
     fn compact(&mut self) {
@@ -132,40 +160,53 @@ impl<S: Simd> Packed<S> {
 
 impl<S: Simd> Engine for Packed<S> {
     fn insert(&mut self, id: u64, shape: Shape) -> Result<Token> {
-        let Self { simd, slabs, forks, lists, blocks } = self;
-        match Home::of(shape) {
-            Home::List(list, key) => lists[list].insert(blocks, key, id)?,
-            Home::Range(low, high) => {
-                let mut to_forks = |id, low, high| forks.insert(*simd, blocks, id, low, high);
-                if !slabs.insert(id, low, high, &mut to_forks)? {
-                    to_forks(id, low, high)?;
-                    return Ok(IN_FORKS);
+        let simd = self.simd;
+        simd.run(
+            #[inline(always)]
+            || {
+                self.finish_departure();
+                let Self { slabs, forks, lists, blocks, .. } = self;
+                match Home::of(shape) {
+                    Home::List(list, key) => lists[list].insert(blocks, key, id)?,
+                    Home::Range(low, high) => {
+                        let evict = &mut |id, low, high| forks.insert(simd, blocks, id, low, high);
+                        if !slabs.insert(id, low, high, evict)? {
+                            forks.insert(simd, blocks, id, low, high)?;
+                            return Ok(IN_FORKS);
+                        }
+                    }
                 }
-            }
-        }
-        Ok(0)
+                Ok(0)
+            },
+        )
     }
 
     fn remove(&mut self, id: u64, shape: Shape, token: Token) {
-        let Self { simd, slabs, forks, lists, blocks } = self;
-        let held = blocks.len();
+        let (simd, held) = (self.simd, self.blocks.len());
         simd.run(
             #[inline(always)]
             || match Home::of(shape) {
-                Home::List(list, key) => lists[list].remove(*simd, blocks, key, id),
+                Home::List(list, key) => self.lists[list].remove(simd, &mut self.blocks, key, id),
+                Home::Range(low, high) if token == IN_FORKS => {
+                    self.forks.remove(simd, &mut self.blocks, id, low, high);
+                }
                 Home::Range(low, high) => {
-                    if token == IN_FORKS || !slabs.remove(*simd, id, low, high) {
-                        forks.remove(*simd, blocks, id, low, high);
+                    self.finish_departure();
+                    self.departing = Some(Range { id, low, high });
+                    if self.slabs.buckets.len() <= CACHED_BUCKETS || !self.slabs.approach(low, high)
+                    {
+                        self.finish_departure();
                     }
                 }
             },
         );
-        if blocks.len() < held {
+        if self.blocks.len() < held {
             self.compact();
         }
     }
 
     fn clear(&mut self) {
+        self.departing = None;
         self.slabs.clear();
         self.forks.clear();
         self.lists.iter_mut().for_each(List::clear);
@@ -173,17 +214,17 @@ impl<S: Simd> Engine for Packed<S> {
     }
 
     fn stab(&self, key: u64, visit: &mut IdVisitor) -> Flow {
-        self.search_key(key, &mut Emitter(visit))
+        self.search_key(key, &mut Emitter { visit, omit: self.departing_from(key, key) })
     }
 
     fn count(&self, key: u64) -> u64 {
         let mut counter = Counter(0);
         let _ = self.search_key(key, &mut counter);
-        counter.0
+        counter.0 - u64::from(self.departing_from(key, key).is_some())
     }
 
     fn overlap(&self, low: u64, high: u64, visit: &mut IdVisitor) -> Option<Flow> {
-        let sink = &mut Emitter(visit);
+        let sink = &mut Emitter { visit, omit: self.departing_from(low, high) };
         Some(self.simd.run(
             #[inline(always)]
             || {
@@ -193,23 +234,35 @@ impl<S: Simd> Engine for Packed<S> {
         ))
     }
 
+    fn prefetch(&self, id: u64, shape: Shape) {
+        match Home::of(shape) {
+            Home::List(list, key) => _ = self.lists[list].approach(&self.blocks, key, id),
+            Home::Range(low, high) => {
+                if !self.slabs.approach(low, high) {
+                    self.forks.approach(&self.blocks, id, low, high);
+                }
+            }
+        }
+    }
+
     fn stab_batch(&self, keys: &[u64], visit: &mut dyn FnMut(usize, &[u64])) {
         self.simd.run(
             #[inline(always)]
             || {
-                let mut pending = [None; LOOKAHEAD];
-                for ahead in 0..keys.len() + LOOKAHEAD {
-                    let upcoming = keys.get(ahead).and_then(|&key| self.slabs.slab_of(key));
-                    self.slabs.prefetch(upcoming);
-                    let slab = std::mem::replace(&mut pending[ahead % LOOKAHEAD], upcoming);
-                    let Some(position) = ahead.checked_sub(LOOKAHEAD) else { continue };
-                    let key = keys[position];
-                    let sink = &mut Emitter(&mut |ids| {
-                        visit(position, ids);
-                        Flow::Continue(())
-                    });
-                    let _ = self.search_lists(key, key, sink);
-                    let _ = self.slabs.stab(self.simd, slab, key, sink);
+                for (group, keys) in keys.chunks(GROUP).enumerate() {
+                    let mut slabs = [None; GROUP + LOOKAHEAD];
+                    self.slabs.slabs_of(keys, &mut slabs);
+                    slabs[..LOOKAHEAD].iter().for_each(|&slab| self.slabs.prefetch(slab));
+                    for (at, &key) in keys.iter().enumerate() {
+                        self.slabs.prefetch(slabs[at + LOOKAHEAD]);
+                        let visit = &mut |ids: &[u64]| {
+                            visit(group * GROUP + at, ids);
+                            Flow::Continue(())
+                        };
+                        let sink = &mut Emitter { visit, omit: self.departing_from(key, key) };
+                        let _ = self.search_lists(key, key, sink);
+                        let _ = self.slabs.stab(self.simd, slabs[at], key, sink);
+                    }
                 }
             },
         );
@@ -217,6 +270,6 @@ impl<S: Simd> Engine for Packed<S> {
 
     #[cfg(feature = "testing")]
     fn validate(&self, len: usize) {
-        self.check_invariants(len);
+        self.check_invariants(len + usize::from(self.departing.is_some()));
     }
 }

@@ -110,6 +110,14 @@ impl Slabs {
         }
     }
 
+    /// Nothing here waits for the key before, so the searches' cache misses overlap.
+    #[inline(always)]
+    pub(super) fn slabs_of(&self, keys: &[u64], slabs: &mut [Option<Entry>]) {
+        for (&key, slab) in keys.iter().zip(slabs) {
+            *slab = self.slab_of(key);
+        }
+    }
+
     #[inline(always)]
     pub(super) fn prefetch(&self, slab: Option<Entry>) {
         if let Some(Entry { block, len }) = slab {
@@ -189,6 +197,23 @@ impl Slabs {
         true
     }
 
+    /// Starts loading what removing a range will read, and says whether it could be here.
+    #[inline(always)]
+    pub(super) fn approach(&self, low: u64, high: u64) -> bool {
+        self.places_of(low, high).inspect(|&places| self.prefetch_for_removal(places)).is_some()
+    }
+
+    #[inline(always)]
+    fn prefetch_for_removal(&self, (first, second): (Place, Option<Place>)) {
+        for place in [first, second.unwrap_or(first)] {
+            let Entry { block, len } = self.directory.entry(place);
+            let (bucket, last) = (&self.buckets[block], (len as usize).wrapping_sub(1) % CAPACITY);
+            prefetch(&bucket.ids);
+            prefetch(&bucket.lows[last]);
+            prefetch(&bucket.highs[last]);
+        }
+    }
+
     /// The one or two slabs that a range touches.
     #[inline(always)]
     fn places_of(&self, low: u64, high: u64) -> Option<(Place, Option<Place>)> {
@@ -211,11 +236,11 @@ impl Slabs {
     #[inline(always)]
     fn unlist<S: Simd>(&mut self, simd: S, range: Range) -> Option<bool> {
         let (first, second) = self.places_of(range.low, range.high)?;
+        self.prefetch_for_removal((first, second));
         let mut is_sparse = false;
         for place in std::iter::once(first).chain(second) {
             let Entry { block, len } = self.directory.entry(place);
             let (bucket, last) = (&mut self.buckets[block], (len as usize).checked_sub(1)?);
-            prefetch(&bucket.ids);
             let filler = bucket.get(last);
             bucket.set(position(simd, &bucket.ids, len as usize, range.id)?, filler);
             self.directory.set_len(place, last);
