@@ -11,6 +11,7 @@ use crate::ordered::OrderedIndex;
 
 /// Inserts count keys with their values, in order, as sdx_ordered_insert does but faster. Sets
 /// *applied, which may be NULL, to how many were stored: after an error, those before it.
+/// O(k log n).
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdx_ordered_insert_batch(
     index: *mut sdx_ordered,
@@ -39,6 +40,7 @@ pub unsafe extern "C" fn sdx_ordered_load(
 
 /// Looks up count keys, several times faster than one by one. For each it sets found[i] to 1 and
 /// values[i] to the value, or found[i] to 0 and leaves values[i] alone. SDX_OK either way.
+/// O(k log n).
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdx_ordered_get_batch(
     index: Option<&sdx_ordered>,
@@ -61,7 +63,7 @@ pub unsafe extern "C" fn sdx_ordered_get_batch(
 }
 
 /// Deletes count keys, and sets *deleted, which may be NULL, to how many of them were stored.
-/// SDX_OK either way.
+/// SDX_OK either way. O(k log n).
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdx_ordered_delete_batch(
     index: *mut sdx_ordered,

@@ -13,7 +13,7 @@ use crate::ffi::types::{self, sdx_entry_fn, sdx_order, sdx_run_fn};
 use crate::ordered::OrderedIndex;
 
 /// Deletes the keys in a range, and sets *deleted, which may be NULL, to their number. Whole
-/// subtrees are detached, so without a destructor no key is visited.
+/// subtrees are detached, so without a destructor no key is visited: O(log n + k / 32).
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdx_ordered_delete_range(
     index: *mut sdx_ordered,

@@ -38,7 +38,7 @@ pub unsafe extern "C" fn sdx_predicates_insert_f64(
 }
 
 /// Inserts count predicates in order, and stops at the first that gives SDX_EXISTS or an error,
-/// with that status. Sets *applied, which may be NULL, to how many were stored.
+/// with that status. Sets *applied, which may be NULL, to how many were stored. O(k log n).
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdx_predicates_insert_batch_i64(
     index: *mut sdx_predicates,
@@ -147,6 +147,7 @@ pub unsafe extern "C" fn sdx_predicates_match_into_f64(
 /// Matches count values, faster than one by one. offsets holds count + 1 items: the ids for
 /// values[i] are ids[offsets[i]] up to but not including ids[offsets[i + 1]]. If offsets[count] is
 /// more than capacity, gives SDX_TRUNCATED; ids is filled, and the offsets are still the full ones.
+/// O(count log n + k).
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdx_predicates_match_batch_i64(
     index: Option<&sdx_predicates>,
@@ -175,7 +176,7 @@ pub unsafe extern "C" fn sdx_predicates_match_batch_f64(
 }
 
 /// Sets *count to the number of predicates that x satisfies. Long runs of ids are counted without
-/// being read.
+/// being read: O(log n + k / 4000).
 #[unsafe(no_mangle)]
 pub extern "C" fn sdx_predicates_count_i64(
     index: Option<&sdx_predicates>,
