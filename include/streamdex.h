@@ -1,17 +1,27 @@
 /*
  * streamdex: in-memory indexes for data streams. Generated from the Rust source; do not edit.
  *
+ * Types come first, then constants, then the functions of each handle in turn:
+ *
+ *   sdx_ordered_*      uint64_t keys in order      sdx_window_*       keys over a sliding window
+ *   sdx_strings_*      byte-string keys in order   sdx_predicates_*   conditions on one attribute
+ *   sdx_plugin_*       ordered engines of your own sdx_rules_*        SQL conditions on many
+ *   sdx_compound_*     keys made of fields
+ *
  * These rules hold for every function, and are not repeated below.
  *
  * Statuses   0 is success, above 0 an ordinary outcome, and below 0 an error whose cause
  *            sdx_last_error() names. A failed call changes nothing and writes no output, except
  *            that a batch says how many items it applied and a create sets *out to NULL.
+ *            SDX_NOT_FOUND writes no output either.
  * Pointers   NULL is SDX_ERR_ARGUMENT unless it is said to be allowed. An array of no items may be
  *            NULL. Outputs must not overlap each other or an input. Nothing is kept after a call
  *            returns, except a destructor and its context.
  * Options    Zero the struct, set struct_size to its sizeof, and set what you need. A zero field,
  *            a NULL struct and a NULL engine name all mean the default.
  * Ranges     Both ends are included, and low > high is an empty range.
+ * Buffers    A _read gives one page of a walk, and SDX_MORE if it can be resumed. An _into gives a
+ *            whole answer, or as much as fits with the full count and SDX_TRUNCATED.
  * Memory     A change can give SDX_ERR_NO_MEMORY, or SDX_ERR_LIMIT at the handle's max_bytes.
  *            Deleting, clearing and freeing need no memory.
  * Callbacks  Return non-zero to stop the walk, which then gives SDX_STOPPED. A callback may read
@@ -870,7 +880,7 @@ sdx_status sdx_ordered_select(const struct sdx_ordered *index, uint64_t rank, ui
 
 /**
  * Deletes the keys in a range, and sets *deleted, which may be NULL, to their number. Whole
- * subtrees are detached, so without a destructor no key is visited.
+ * subtrees are detached, so without a destructor no key is visited: O(log n + k / 32).
  */
 sdx_status sdx_ordered_delete_range(struct sdx_ordered *index, uint64_t low, uint64_t high, uint64_t *deleted);
 
@@ -912,6 +922,7 @@ sdx_status sdx_ordered_read(const struct sdx_ordered *index, uint64_t low, uint6
 /**
  * Inserts count keys with their values, in order, as sdx_ordered_insert does but faster. Sets
  * *applied, which may be NULL, to how many were stored: after an error, those before it.
+ * O(k log n).
  */
 sdx_status sdx_ordered_insert_batch(struct sdx_ordered *index, const uint64_t *keys, const uint64_t *values, size_t count, size_t *applied);
 
@@ -924,12 +935,13 @@ sdx_status sdx_ordered_load(struct sdx_ordered *index, const uint64_t *keys, con
 /**
  * Looks up count keys, several times faster than one by one. For each it sets found[i] to 1 and
  * values[i] to the value, or found[i] to 0 and leaves values[i] alone. SDX_OK either way.
+ * O(k log n).
  */
 sdx_status sdx_ordered_get_batch(const struct sdx_ordered *index, const uint64_t *keys, size_t count, uint64_t *values, uint8_t *found);
 
 /**
  * Deletes count keys, and sets *deleted, which may be NULL, to how many of them were stored.
- * SDX_OK either way.
+ * SDX_OK either way. O(k log n).
  */
 sdx_status sdx_ordered_delete_batch(struct sdx_ordered *index, const uint64_t *keys, size_t count, uint64_t *deleted);
 
@@ -1265,6 +1277,12 @@ sdx_status sdx_predicates_ids(const struct sdx_predicates *index, uint64_t *ids,
 sdx_status sdx_predicates_delete(struct sdx_predicates *index, uint64_t id);
 
 /**
+ * Deletes count ids, faster than one by one, and sets *deleted, which may be NULL, to how many of
+ * them were in use. SDX_OK either way. O(k log n).
+ */
+sdx_status sdx_predicates_delete_batch(struct sdx_predicates *index, const uint64_t *ids, size_t count, uint64_t *deleted);
+
+/**
  * Stores a predicate under an id, or gives SDX_EXISTS if the id is in use. An operator with one
  * bound ignores b. A NaN bound, or a > b, is SDX_ERR_ARGUMENT. A predicate that nothing satisfies
  * is stored, and never matches. O(log n).
@@ -1278,7 +1296,7 @@ sdx_status sdx_predicates_insert_f64(struct sdx_predicates *index, uint64_t id, 
 
 /**
  * Inserts count predicates in order, and stops at the first that gives SDX_EXISTS or an error,
- * with that status. Sets *applied, which may be NULL, to how many were stored.
+ * with that status. Sets *applied, which may be NULL, to how many were stored. O(k log n).
  */
 sdx_status sdx_predicates_insert_batch_i64(struct sdx_predicates *index, const uint64_t *ids, const sdx_op *ops, const int64_t *a, const int64_t *b, size_t count, size_t *applied);
 
@@ -1323,6 +1341,7 @@ sdx_status sdx_predicates_match_into_f64(const struct sdx_predicates *index, dou
  * Matches count values, faster than one by one. offsets holds count + 1 items: the ids for
  * values[i] are ids[offsets[i]] up to but not including ids[offsets[i + 1]]. If offsets[count] is
  * more than capacity, gives SDX_TRUNCATED; ids is filled, and the offsets are still the full ones.
+ * O(count log n + k).
  */
 sdx_status sdx_predicates_match_batch_i64(const struct sdx_predicates *index, const int64_t *values, size_t count, uint64_t *ids, size_t capacity, size_t *offsets);
 
@@ -1333,7 +1352,7 @@ sdx_status sdx_predicates_match_batch_f64(const struct sdx_predicates *index, co
 
 /**
  * Sets *count to the number of predicates that x satisfies. Long runs of ids are counted without
- * being read.
+ * being read: O(log n + k / 4000).
  */
 sdx_status sdx_predicates_count_i64(const struct sdx_predicates *index, int64_t x, uint64_t *count);
 
