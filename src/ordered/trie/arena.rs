@@ -12,12 +12,12 @@
 //! that moves finds its parent. No branch reads the last digit, so that byte is 0 in a live block.
 #![allow(unsafe_code)]
 
+use std::hint::select_unpredictable;
 use std::ops::{Index, IndexMut, Range};
 use std::slice::{self, SliceIndex};
 
 use super::edge::Edge;
 use crate::memory::{Array, Budget, Shortage};
-use crate::simd::prefetch;
 
 /// The index of a block's first line.
 pub(super) type Block = usize;
@@ -148,14 +148,54 @@ impl Arena {
         &mut self.lines[block].0
     }
 
-    /// Starts loading the lines that hold some words.
     #[inline(always)]
-    pub(super) fn prefetch(&self, words: Range<usize>) {
-        if let Some(lines) =
-            self.lines.get(words.start / LINE_WORDS..words.end.div_ceil(LINE_WORDS))
-        {
-            prefetch(lines);
+    pub(super) fn prefetch_bytes(&self, bytes: Range<usize>) {
+        let mut byte = bytes.start & !63;
+        while byte < bytes.end {
+            self.prefetch_byte(byte);
+            byte += 64;
         }
+    }
+
+    /// Starts loading the line that holds a byte, which need not be in the arena.
+    #[inline(always)]
+    pub(super) fn prefetch_byte(&self, byte: usize) {
+        #[cfg(target_arch = "x86_64")]
+        {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            // SAFETY: a prefetch is only a hint, and every x86-64 has it.
+            unsafe {
+                _mm_prefetch::<_MM_HINT_T0>(self.lines.as_ptr().cast::<i8>().wrapping_add(byte))
+            };
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = byte;
+    }
+
+    /// Searches `len` sorted items of `width` bytes that start at byte `start`. An item's window is
+    /// the little-endian word that ends with it. Gives the last whose window is at most `limit`, or
+    /// 0 if none is.
+    #[inline(always)]
+    pub(super) fn last_window_within(
+        &self,
+        start: usize,
+        width: usize,
+        len: usize,
+        limit: u64,
+    ) -> usize {
+        let bytes = &self.bytes()[start + width - 8..][..(len - 1) * width + 8];
+        let (mut position, mut offset, mut candidates) = (0, 0, len);
+        while candidates > 1 {
+            let half = candidates / 2;
+            let middle = (position + half, offset + half * width);
+            // SAFETY: `position + candidates <= len`, so the middle item's window is in `bytes`.
+            let window = unsafe { bytes.as_ptr().add(middle.1).cast::<u64>().read_unaligned() };
+            let is_within = u64::from_le(window) <= limit;
+            position = select_unpredictable(is_within, middle.0, position);
+            offset = select_unpredictable(is_within, middle.1, offset);
+            candidates -= half;
+        }
+        position
     }
 
     #[inline(always)]

@@ -73,6 +73,16 @@ impl Branch {
         self.0.start() + if is_linear { LINEAR_HEADER_WORDS } else { digits::HEADER_WORDS } + slot
     }
 
+    /// The link that `key` follows.
+    #[inline(always)]
+    pub(super) fn link_for(self, arena: &Arena, key: u64) -> usize {
+        // Asking for the kind first lets each arm be compiled for its own.
+        if self.0.kind() == Kind::Uncompressed {
+            return self.0.start() + digits::HEADER_WORDS + usize::from(digit(key, self.0.level()));
+        }
+        self.link(self.slot(arena, key))
+    }
+
     #[inline(always)]
     pub(super) fn child(self, arena: &Arena, slot: usize) -> Edge {
         Edge(arena[self.link(slot)])

@@ -27,8 +27,7 @@ impl Trie {
         }
         // Counting the key on the way down saves a second pass whenever it is new and fits.
         let leaf = Leaf(self.recount(key, 1, |_| false));
-        leaf.prefetch(&self.arena);
-        let (position, found) = leaf.search(&self.arena, key);
+        let (position, found) = leaf.search_to_change(&self.arena, key);
         let admitted = leaf.admits(&self.arena, key);
         if admitted && !found && leaf.len() < leaf.capacity() {
             leaf.insert(&mut self.arena, position, key, value);

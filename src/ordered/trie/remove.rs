@@ -20,8 +20,7 @@ impl Trie {
             return None;
         }
         let leaf = Leaf(self.recount(key, -1, |_| false));
-        leaf.prefetch(&self.arena);
-        let (position, found) = leaf.search(&self.arena, key);
+        let (position, found) = leaf.search_to_change(&self.arena, key);
         if !(found && leaf.admits(&self.arena, key)) {
             self.recount(key, 1, |_| false);
             return None;
@@ -110,7 +109,7 @@ impl Trie {
         let leaf = Leaf(self.locate_leaf(key).edge);
         let class = leaf::class_for(leaf.0.level(), leaf.len() + 1).filter(|_| is_sparse(leaf));
         if let Some(class) = class
-            && class < self.arena.class_of(leaf.0.block())
+            && class < leaf.class()
             && self.find_room(class)
         {
             let place = self.locate_leaf(key);

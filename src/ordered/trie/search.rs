@@ -54,7 +54,7 @@ impl Trie {
         let mut edge = self.root;
         self.root = edge.plus(change);
         while !edge.is_leaf() && !stop(edge) {
-            let link = Branch(edge).link(Branch(edge).slot(&self.arena, key));
+            let link = Branch(edge).link_for(&self.arena, key);
             edge = Edge(self.arena[link]);
             self.arena[link] = edge.plus(change).0;
         }
@@ -77,17 +77,11 @@ impl Trie {
         if self.is_empty() {
             return None;
         }
-        let leaf = Leaf(self.locate_leaf(key).edge);
-        if !leaf.is_bitmap() {
-            leaf.prefetch(&self.arena);
+        let mut edge = self.root;
+        while !edge.is_leaf() {
+            edge = Edge(self.arena[Branch(edge).link_for(&self.arena, key)]);
         }
-        self.find_in(leaf, key)
-    }
-
-    #[inline(always)]
-    fn find_in(&self, leaf: Leaf, key: u64) -> Option<usize> {
-        let (position, found) = leaf.search(&self.arena, key);
-        (found & leaf.admits(&self.arena, key)).then(|| leaf.value(position))
+        Leaf(edge).find(&self.arena, key)
     }
 
     #[inline(always)]
@@ -97,14 +91,9 @@ impl Trie {
         }
         let outputs = values.chunks_mut(BATCH).zip(found.chunks_mut(BATCH));
         for (keys, (values, found)) in keys.chunks(BATCH).zip(outputs) {
-            let mut words = [None; BATCH];
-            for ((&key, edge), word) in keys.iter().zip(self.descend_together(keys)).zip(&mut words)
-            {
-                *word = self
-                    .find_in(Leaf(edge), key)
-                    .inspect(|&word| self.arena.prefetch(word..word + 1));
-            }
-            for ((word, value), found) in words.into_iter().zip(values).zip(found) {
+            let leaves = keys.iter().zip(self.descend_together(keys));
+            for (((&key, edge), value), found) in leaves.zip(values).zip(found) {
+                let word = Leaf(edge).find(&self.arena, key);
                 *value = word.map_or(*value, |word| self.arena[word]);
                 *found = word.is_some().into();
             }
@@ -113,28 +102,30 @@ impl Trie {
 
     #[inline(always)]
     pub(super) fn prefetch_leaves(&self, keys: &[u64]) {
-        for &edge in &self.descend_together(keys)[..keys.len()] {
-            Leaf(edge).prefetch_values(&self.arena);
+        for (&key, edge) in keys.iter().zip(self.descend_together(keys)) {
+            Leaf(edge).prefetch_from(&self.arena, Leaf(edge).guess(key));
         }
     }
 
-    /// Takes keys down a node at a time, so that their cache misses overlap, and starts loading the
-    /// keys of their leaves.
+    /// Takes keys down a node at a time, so that their cache misses overlap, and starts loading their
+    /// places in the leaves.
     #[inline(always)]
     fn descend_together(&self, keys: &[u64]) -> [Edge; BATCH] {
         let (mut edges, mut links) = ([self.root; BATCH], [0; BATCH]);
         while edges[..keys.len()].iter().any(|edge| !edge.is_leaf()) {
             for ((&key, &edge), link) in keys.iter().zip(&edges).zip(&mut links) {
                 if !edge.is_leaf() {
-                    *link = Branch(edge).link(Branch(edge).slot(&self.arena, key));
-                    self.arena.prefetch(*link..*link + 1);
+                    *link = Branch(edge).link_for(&self.arena, key);
+                    self.arena.prefetch_byte(8 * *link);
                 }
             }
-            for (edge, link) in edges[..keys.len()].iter_mut().zip(links) {
+            for ((&key, edge), link) in keys.iter().zip(&mut edges).zip(links) {
                 if !edge.is_leaf() {
                     *edge = Edge(self.arena[link]);
-                    let end = if edge.is_leaf() { Leaf(*edge).value(0) } else { edge.start() + 1 };
-                    self.arena.prefetch(edge.start()..end);
+                    match edge.is_leaf() {
+                        true => Leaf(*edge).prefetch_around(&self.arena, Leaf(*edge).guess(key)),
+                        false => self.arena.prefetch_byte(8 * edge.start()),
+                    }
                 }
             }
         }
@@ -167,7 +158,7 @@ impl Trie {
             };
             edge = branch.child(arena, slot);
         }
-        Leaf(edge).prefetch_keys(arena);
+        Leaf(edge).prefetch_around(arena, Leaf(edge).guess(key));
         below + Leaf(edge).rank(arena, key).0 as u64
     }
 

@@ -97,7 +97,7 @@ impl Trie {
 impl Plan {
     /// Leaves room for the classes listed and, if `roomy`, for what may come after them.
     fn new(arena: &Arena, classes: &[Class], roomy: bool) -> Self {
-        let share = (arena.used / 1024).min(MAX_GAP);
+        let share = (arena.used / 4096).min(MAX_GAP);
         let mut plan = Self { starts: [0; CLASSES], len: 0 };
         for (class, region) in arena.regions.iter().enumerate() {
             let size = CLASS_LINES[class];

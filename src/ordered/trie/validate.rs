@@ -37,7 +37,7 @@ impl Trie {
 
         if edge.is_leaf() {
             let (leaf, mut keys) = (Leaf(edge), [0; MAX_LEN]);
-            assert!((1..=leaf.capacity()).contains(&leaf.len()));
+            assert!((1..=leaf.capacity()).contains(&leaf.len()) && leaf.class() == class);
             assert!(leaf.value(leaf.capacity()) <= edge.start() + CLASS_LINES[class] * LINE_WORDS);
             assert!(
                 !leaf.is_bitmap() || digits::Digits::load(arena, edge.block()).len() == leaf.len()

@@ -62,7 +62,8 @@ impl Trie {
         let mut leaves = Leaves::new(self, low, high, order);
         loop {
             let Stop { edge, cuts } = leaves.next()?;
-            Leaf(edge).prefetch_keys(&self.arena);
+            let near = Leaf(edge).guess(if order == Order::Ascending { low } else { high });
+            Leaf(edge).prefetch_around(&self.arena, near);
             if let Some(position) =
                 take(&mut Leaf(edge).positions(&self.arena, low, high, cuts), order)
             {
@@ -88,10 +89,16 @@ impl Trie {
                 && let Some(stop) = leaves.next()
             {
                 let leaf = Leaf(stop.edge);
-                match reads_keys || stop.cuts != [false; 2] {
-                    true => leaf.prefetch(arena),
-                    false => leaf.prefetch_values(arena),
+                let mut wanted = 0..leaf.len();
+                if stop.cuts[0] {
+                    wanted.start = leaf.guess(leaves.low);
+                    leaf.prefetch_around(arena, wanted.start);
                 }
+                if stop.cuts[1] {
+                    wanted.end = leaf.guess(leaves.high);
+                    leaf.prefetch_around(arena, wanted.end);
+                }
+                leaf.prefetch(arena, wanted, reads_keys);
                 queue[found % LEAVES_AHEAD] = stop;
                 (found, keys_queued) = (found + 1, keys_queued + leaf.len());
             }
@@ -171,8 +178,7 @@ impl<'a> Leaves<'a> {
         let mut siblings = self.frame.links.clone();
         for _ in 0..BRANCHES_AHEAD {
             let Some(link) = take(&mut siblings, self.order) else { break };
-            let start = Edge(self.arena[link]).start();
-            self.arena.prefetch(start..start + 1);
+            self.arena.prefetch_byte(8 * Edge(self.arena[link]).start());
         }
         let (slots, cuts) = branch.slots_between(self.arena, self.low, self.high);
         let links = branch.link(slots.start)..branch.link(slots.end);

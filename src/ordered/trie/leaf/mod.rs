@@ -9,43 +9,54 @@
 //! A suffix is read as the little-endian word that *ends* with it, called its window. That puts it
 //! in the word's top bytes, so suffixes of any width compare without being masked.
 
-use std::hint::select_unpredictable;
+mod search;
+
 use std::ops::Range;
 
 use super::arena::{Arena, Block, CLASS_LINES, CLASSES, Class, LINE_WORDS};
 use super::digits::{self, Digits};
-use super::edge::{Edge, Kind, parting_level};
+use super::edge::{Edge, Kind, digit, parting_level};
 
 /// The most keys in any leaf.
 pub(super) const MAX_LEN: usize = 256;
 
-/// Packed leaves split when they outgrow this class. Larger ones scan faster and change slower.
-const LARGEST_PACKED: Class = 8;
+/// An edge's shape bits: the class, then the [`spread`](Leaf::spread).
+const CLASS_SHIFT: u32 = Edge::LEN_BITS;
+const FIRST_DIGIT_SHIFT: u32 = CLASS_SHIFT + 4;
+const SPREAD_SHIFT: u32 = FIRST_DIGIT_SHIFT + 8;
 
-/// An edge's shape bits: the capacity, then the word at which the values start.
-const CAPACITY_SHIFT: u32 = Edge::LEN_BITS;
-const VALUES_SHIFT: u32 = 2 * Edge::LEN_BITS;
+#[derive(Clone, Copy)]
+struct Layout {
+    capacity: u16,
+    /// The word at which the values start.
+    values: u16,
+}
 
-/// The keys that a leaf can hold, by level and class.
-const CAPACITIES: [[u16; CLASSES]; 8] = {
-    let mut table = [[0; CLASSES]; 8];
+/// By level and class, with a place for all that four bits can name.
+const LAYOUTS: [[Layout; 16]; 8] = {
+    let mut table = [[Layout { capacity: 0, values: 0 }; 16]; 8];
     let mut cell = 0;
     while cell < 8 * CLASSES {
         let (level, class) = (cell / CLASSES, cell % CLASSES);
         let words = CLASS_LINES[class] * LINE_WORDS;
-        let room =
-            if level == 0 { words - digits::HEADER_WORDS } else { (words - 1) * 8 / (level + 9) };
-        table[level][class] = if room < MAX_LEN { room } else { MAX_LEN } as u16;
+        let (room, values) = match level {
+            0 => (words - digits::HEADER_WORDS, digits::HEADER_WORDS),
+            _ => {
+                let room = (words - 1) * 8 / (level + 9);
+                (room, words - room)
+            }
+        };
+        let capacity = if room < MAX_LEN { room } else { MAX_LEN };
+        table[level][class] = Layout { capacity: capacity as u16, values: values as u16 };
         cell += 1;
     }
     table
 };
 
-/// The smallest class for this many keys that differ up to `level`, if one leaf may hold them.
+/// The smallest class for this many keys that differ up to `level`, if one leaf can hold them.
 #[inline]
 pub(super) fn class_for(level: usize, len: usize) -> Option<Class> {
-    let class = CAPACITIES[level].iter().filter(|&&capacity| usize::from(capacity) < len).count();
-    (class <= LARGEST_PACKED || level == 0 && class < CLASSES).then_some(class)
+    LAYOUTS[level].iter().position(|layout| usize::from(layout.capacity) >= len)
 }
 
 /// The same for some sorted keys.
@@ -60,7 +71,8 @@ impl Leaf {
     /// A leaf of sorted keys, in a new block of a class that is large enough.
     pub(super) fn build(arena: &mut Arena, class: Class, keys: &[u64], values: &[u64]) -> Self {
         let level = parting_level(keys[0], keys[keys.len() - 1]);
-        let leaf = Self::new(arena.allocate(class, keys[0]), class, level, keys.len());
+        let ends = [keys[0], keys[keys.len() - 1]];
+        let leaf = Self::new(arena.allocate(class, keys[0]), class, level, keys.len(), ends);
         if leaf.is_bitmap() {
             let digits = keys.iter().fold(Digits::default(), |digits, &key| digits.with(key as u8));
             digits.store(arena, leaf.0.block());
@@ -76,30 +88,43 @@ impl Leaf {
     }
 
     #[inline(always)]
-    fn new(block: Block, class: Class, level: usize, len: usize) -> Self {
-        let capacity = usize::from(CAPACITIES[level][class]);
-        let values = if level == 0 {
-            digits::HEADER_WORDS
-        } else {
-            1 + (capacity * (level + 1)).div_ceil(8)
-        };
-        let low_bits = values << VALUES_SHIFT | capacity << CAPACITY_SHIFT | len;
-        Self(Edge::new(block, Kind::Leaf, level, low_bits as u64))
+    fn new(block: Block, class: Class, level: usize, len: usize, ends: [u64; 2]) -> Self {
+        let [first, last] = ends.map(|key| usize::from(digit(key, level)));
+        let shape =
+            (last - first + 1) << SPREAD_SHIFT | first << FIRST_DIGIT_SHIFT | class << CLASS_SHIFT;
+        Self(Edge::new(block, Kind::Leaf, level, (shape | len) as u64))
     }
 
     #[inline(always)]
-    fn field(self, shift: u32) -> usize {
-        (self.0.0 >> shift) as usize % (1 << Edge::LEN_BITS)
+    fn field(self, shift: u32, bits: u32) -> usize {
+        (self.0.0 >> shift) as usize % (1 << bits)
     }
 
     #[inline(always)]
     pub(super) fn len(self) -> usize {
-        self.field(0)
+        self.field(0, Edge::LEN_BITS)
+    }
+
+    #[inline(always)]
+    pub(super) fn class(self) -> Class {
+        self.field(CLASS_SHIFT, 4)
+    }
+
+    /// The first digit of the least suffix, and how many digits from it to that of the greatest.
+    /// They are as of the leaf's last move, and only a hint.
+    #[inline(always)]
+    fn spread(self) -> (u32, u32) {
+        (self.field(FIRST_DIGIT_SHIFT, 8) as u32, self.field(SPREAD_SHIFT, 9) as u32)
+    }
+
+    #[inline(always)]
+    fn layout(self) -> Layout {
+        LAYOUTS[self.0.level()][self.class()]
     }
 
     #[inline(always)]
     pub(super) fn capacity(self) -> usize {
-        self.field(CAPACITY_SHIFT)
+        self.layout().capacity.into()
     }
 
     #[inline(always)]
@@ -122,7 +147,7 @@ impl Leaf {
     /// The index of a value's word.
     #[inline(always)]
     pub(super) fn value(self, position: usize) -> usize {
-        self.0.start() + self.field(VALUES_SHIFT) + position
+        self.0.start() + usize::from(self.layout().values) + position
     }
 
     #[inline(always)]
@@ -143,89 +168,22 @@ impl Leaf {
     }
 
     #[inline(always)]
-    pub(super) fn prefetch_keys(self, arena: &Arena) {
-        arena.prefetch(self.0.start()..self.value(0));
-    }
-
-    #[inline(always)]
-    pub(super) fn prefetch_values(self, arena: &Arena) {
-        arena.prefetch(self.values(0..self.len()));
-    }
-
-    #[inline(always)]
-    pub(super) fn prefetch(self, arena: &Arena) {
-        arena.prefetch(self.0.start()..self.value(self.len()));
-    }
-
-    /// Whether `key` has the leaf's prefix.
-    #[inline(always)]
-    pub(super) fn admits(self, arena: &Arena, key: u64) -> bool {
-        key ^ arena.anchor(self.0.block()) <= self.0.suffix_mask()
-    }
-
-    /// How many keys are below one that the leaf admits, and whether it has that one.
-    #[inline(always)]
-    pub(super) fn search(self, arena: &Arena, key: u64) -> (usize, bool) {
-        if self.is_bitmap() {
-            return match self.len() {
-                MAX_LEN => (usize::from(key as u8), true),
-                _ => digits::rank(arena, self.0.block(), key as u8),
-            };
-        }
-        let least = key << self.slack_bits();
-        let greatest = least | ((1 << self.slack_bits()) - 1);
-        let (mut position, mut candidates) = (0, self.len());
-        while candidates > 1 {
-            let middle = position + candidates / 2;
-            position =
-                select_unpredictable(self.window(arena, middle) <= greatest, middle, position);
-            candidates -= candidates / 2;
-        }
-        let window = self.window(arena, position);
-        (position + usize::from(window < least), (least..=greatest).contains(&window))
-    }
-
-    /// The same for any key.
-    #[inline(always)]
-    pub(super) fn rank(self, arena: &Arena, key: u64) -> (usize, bool) {
-        match self.admits(arena, key) {
-            true => self.search(arena, key),
-            false => (if key < arena.anchor(self.0.block()) { 0 } else { self.len() }, false),
-        }
-    }
-
-    /// The positions of the keys in `low..=high`. `cuts` says which of the two limits may matter.
-    #[inline(always)]
-    pub(super) fn positions(
-        self,
-        arena: &Arena,
-        low: u64,
-        high: u64,
-        cuts: [bool; 2],
-    ) -> Range<usize> {
-        let mut positions = 0..self.len();
-        if cuts[0] {
-            positions.start = self.rank(arena, low).0;
-        }
-        if cuts[1] {
-            let (below, found) = self.rank(arena, high);
-            positions.end = below + usize::from(found);
-        }
-        positions
-    }
-
-    #[inline(always)]
     fn prefix(self, arena: &Arena) -> u64 {
         arena.anchor(self.0.block()) & !self.0.suffix_mask()
     }
 
     #[inline(always)]
-    pub(super) fn entry(self, arena: &Arena, position: usize) -> (u64, u64) {
+    fn key(self, arena: &Arena, position: usize) -> u64 {
         let suffix = match self.is_bitmap() {
             true => Digits::load(arena, self.0.block()).select(position).into(),
             false => self.window(arena, position) >> self.slack_bits(),
         };
-        (self.prefix(arena) | suffix, arena[self.value(position)])
+        self.prefix(arena) | suffix
+    }
+
+    #[inline(always)]
+    pub(super) fn entry(self, arena: &Arena, position: usize) -> (u64, u64) {
+        (self.key(arena, position), arena[self.value(position)])
     }
 
     /// Writes the keys at `positions` to the same positions of `keys`, and perhaps the others too.
@@ -295,7 +253,8 @@ impl Leaf {
     #[inline]
     pub(super) fn resize(self, arena: &mut Arena, class: Class) -> Self {
         let block = arena.allocate(class, arena.anchor(self.0.block()));
-        let new = Self::new(block, class, self.0.level(), self.len());
+        let ends = [self.key(arena, 0), self.key(arena, self.len() - 1)];
+        let new = Self::new(block, class, self.0.level(), self.len(), ends);
         let header = (self.value(0) - self.0.start()).min(new.value(0) - new.0.start());
         arena.words_mut().copy_within(self.0.start()..self.0.start() + header, new.0.start());
         arena.words_mut().copy_within(self.values(0..self.len()), new.value(0));
@@ -313,7 +272,7 @@ pub(super) struct Entries {
 
 impl Entries {
     /// One more than the longest packed leaf.
-    const ROOM: usize = CAPACITIES[1][LARGEST_PACKED] as usize + 1;
+    const ROOM: usize = LAYOUTS[1][CLASSES - 1].capacity as usize + 1;
 
     pub(super) fn new() -> Self {
         Self { keys: [0; Self::ROOM], values: [0; Self::ROOM], len: 0 }
