@@ -27,7 +27,11 @@ impl Trie {
         }
         // Counting the key on the way down saves a second pass whenever it is new and fits.
         let leaf = Leaf(self.recount(key, 1, |_| false));
-        let (position, found) = leaf.search_to_change(&self.arena, key);
+        let (position, found) = match self.is_appending && leaf.ends_before(&self.arena, key) {
+            true => (leaf.len(), false),
+            false => leaf.search_to_change(&self.arena, key),
+        };
+        self.is_appending = position == leaf.len();
         let admitted = leaf.admits(&self.arena, key);
         if admitted && !found && leaf.len() < leaf.capacity() {
             leaf.insert(&mut self.arena, position, key, value);

@@ -41,13 +41,15 @@ use arena::Arena;
 use edge::Edge;
 
 pub(super) fn create(config: &Config) -> Result<Box<dyn Engine>> {
-    let trie = Trie { root: Edge::EMPTY, arena: Arena::new(&config.budget) };
+    let trie = Trie { root: Edge::EMPTY, arena: Arena::new(&config.budget), is_appending: false };
     with_best_simd!(simd => Ok(try_box(Compiled { simd, trie })?))
 }
 
 struct Trie {
     root: Edge,
     arena: Arena,
+    /// Whether the latest key went to the end of its leaf, as those of ascending series do.
+    is_appending: bool,
 }
 
 impl Trie {

@@ -39,18 +39,18 @@ impl Trie {
     }
 
     pub(super) fn remove_range(&mut self, low: u64, high: u64) -> u64 {
-        let before = self.root.count();
-        if self.count(low, high) == before {
+        let removed = self.count(low, high);
+        if removed == self.root.count() {
             self.clear();
-            return before;
+        } else if removed > 0 {
+            self.root = self.cut(self.root, low, high).expect("a key remains");
+            self.sweep();
+            for key in [low, high] {
+                self.tidy_leaf(key);
+                self.shrink_branches(key);
+            }
         }
-        self.root = self.cut(self.root, low, high).expect("a key remains");
-        self.sweep();
-        for key in [low, high] {
-            self.tidy_leaf(key);
-            self.shrink_branches(key);
-        }
-        before - self.root.count()
+        removed
     }
 
     /// Removes a range from a subtree, and returns what is left. It recurses once for each level.

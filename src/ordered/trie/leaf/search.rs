@@ -34,6 +34,15 @@ impl Leaf {
         self.search_from(arena, key, guess)
     }
 
+    /// Whether an admitted key is above all of the leaf's.
+    #[inline(always)]
+    pub(crate) fn ends_before(self, arena: &Arena, key: u64) -> bool {
+        match self.is_bitmap() {
+            true => digits::rank(arena, self.0.block(), key as u8).0 == self.len(),
+            false => self.window(arena, self.len() - 1) < key << self.slack_bits(),
+        }
+    }
+
     /// How many keys are below `key`, and whether the leaf has that one.
     #[inline(always)]
     pub(crate) fn rank(self, arena: &Arena, key: u64) -> (usize, bool) {
