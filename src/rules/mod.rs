@@ -38,7 +38,7 @@ pub use schema::Type;
 /// The most attributes in a schema.
 pub const MAX_ATTRIBUTES: usize = 1024;
 /// The most bytes in a rule or a schema.
-pub const MAX_LENGTH: usize = 1 << 20;
+pub const MAX_LENGTH: usize = 1_048_576;
 /// The most conditions in a rule. An `IN` list is one condition, however long.
 pub const MAX_CONDITIONS: usize = 30_000;
 /// The most parentheses that may be open at once.
