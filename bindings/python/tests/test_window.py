@@ -1,0 +1,112 @@
+"""Window against lists of values, and CompoundKey."""
+
+import random
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import pytest
+
+from streamdex import CompoundKey, LimitError, Window
+
+COMBINATIONS = {
+    "replace": lambda values: values[-1],
+    "sum": sum,
+    "min": min,
+    "max": max,
+    "count": len,
+    "mean": fmean,
+}
+
+
+@pytest.mark.parametrize("expiry", ["bulk", "incremental", "background"])
+@pytest.mark.parametrize("combine", COMBINATIONS)
+def test_a_stream_agrees_with_a_model(combine: Any, expiry: Any) -> None:
+    rng, window = random.Random(5), Window(50, 10, combine=combine, expiry=expiry, group_bits=2)
+    added: dict[tuple[int, int], list[int]] = {}
+    latest, late = -1000, 0
+    assert window.span is None
+    for now in range(-100, 100, 7):
+        rows = [(now - rng.randrange(70), rng.randrange(12), rng.randint(-9, 9)) for _ in range(40)]
+        in_time = []
+        for time, key, value in rows:
+            latest = max(latest, time)
+            start = latest // 10 * 10 - 40
+            in_time.append(time >= start)
+            added.setdefault((time // 10 * 10, key), []).append(value)
+        if now % 2:
+            assert [window.add(*row) for row in rows] == in_time
+        else:
+            assert window.add_batch(*zip(*rows, strict=True)).tolist() == in_time
+        late += in_time.count(False)
+
+        live = [(*at, COMBINATIONS[combine](added[at])) for at in sorted(added) if at[0] >= start]
+        assert (window.span, window.late, len(window)) == ((start, start + 49), late, len(live))
+        assert np.allclose(list(window), live)
+        view = window.range(4, 7, first=start + 15)
+        part = [entry for entry in live if entry[0] >= start + 10 and 4 <= entry[1] <= 7]
+        assert np.allclose(np.column_stack(view.to_arrays()), part)
+        assert (len(view), view.sum()) == (len(part), pytest.approx(sum(e[2] for e in part)))
+        greatest = {time: max(e[2] for e in part if e[0] == time) for time, _, _ in part}
+        assert {time: stats.max for time, stats in view.slides().items()} == pytest.approx(greatest)
+
+
+def test_many_slides_and_the_greatest_key() -> None:
+    window = Window(1000, 1, value_type=float)
+    window.add_batch(range(200), [2**64 - 1] * 200, np.arange(200) / 2)
+    assert list(window) == [(time, 2**64 - 1, time / 2) for time in range(200)]
+    assert [stats.sum for stats in window.slides().values()] == [time / 2 for time in range(200)]
+    assert repr(window.range(last=9)) == "<WindowRange len=10>"
+    window.clear()
+    assert (list(window), window.slides(), window.span, window.mean()) == ([], {}, None, None)
+
+
+def test_advancing_while_iterating_skips_what_expired() -> None:
+    window, seen = Window(3, 1), []
+    window.add_batch([0, 0, 1, 2, 2], [1, 2, 1, 1, 2], [0] * 5)
+    for time, key, _ in window:
+        seen.append((time, key))
+        window.advance(4)
+    assert seen == [(0, 1), (2, 1), (2, 2)]
+
+
+def test_errors() -> None:
+    with pytest.raises(ValueError, match="multiple"):
+        Window(10, 3)
+    with pytest.raises(ValueError, match="combine must be one of"):
+        Window(10, 5, combine="median")
+    window = Window(10, 5, combine="sum")
+    with pytest.raises(OverflowError, match="key -1"):
+        window.add(0, -1, 0)
+    with pytest.raises(ValueError, match="times has 1, keys has 2"):
+        window.add_batch([0], [0, 0], [0, 0])
+    with pytest.raises(LimitError) as caught:
+        window.add_batch([0, 0], [0, 0], [2**62, 2**62])
+    assert (caught.value.applied, window.sum()) == (1, 2**62)
+
+
+@pytest.mark.parametrize("widths", [{"a": 64}, {"a": 1, "b": 63}, {"a": 3, "b": 5, "c": 7}])
+def test_compound_keys_are_the_same_singly_and_in_batches(widths: dict[str, int]) -> None:
+    rng, layout = random.Random(6), CompoundKey(**widths)
+    rows = sorted(tuple(map(rng.getrandbits, widths.values())) for _ in range(100))
+    keys = [layout.pack(*row) for row in rows]
+    assert keys == sorted(keys)
+    assert [layout.unpack(key) for key in keys] == rows
+    assert layout.pack_batch(*zip(*rows, strict=True)).tolist() == keys
+    assert list(zip(*layout.unpack_batch(keys), strict=True)) == rows
+
+
+def test_compound_ranges_and_errors() -> None:
+    layout = CompoundKey(road=4, car=8)
+    assert repr(layout) == "<CompoundKey road=4 car=8>"
+    assert (layout.range(), layout.range(1)) == ((0, 4095), (256, 511))
+    for refused, cause in [
+        (lambda: layout.pack(1, 256), "car"),
+        (lambda: layout.pack_batch([1, 16], [0, 0]), "road"),
+        (lambda: layout.pack_batch([1, 1], [0]), "length"),
+        (lambda: layout.pack(1), "fields"),
+        (lambda: layout.unpack_batch([4096]), "key"),
+        (lambda: CompoundKey(a=60, b=5), "64"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            refused()

@@ -1,0 +1,59 @@
+# The Python package in bindings/python. Everything is installed in environments under target/.
+
+PYTHON ?= python3
+PYTHON_SOURCE := $(CURDIR)/bindings/python
+PYTHON_DIR := $(TARGET_DIR)/python
+PYTHON_BIN := $(PYTHON_DIR)/venv/bin
+PYTHON_TOOLS := $(PYTHON_DIR)/venv/installed
+PYTHON_RUN := cd $(PYTHON_SOURCE) && PATH="$(PYTHON_BIN):$$PATH" CARGO_TARGET_DIR=$(TARGET_DIR) \
+    PYTHONPYCACHEPREFIX=$(PYTHON_DIR)/pycache
+
+CI_TARGETS += test-python-installs
+CI_PACKAGES += git python3 python3-venv
+BENCHES += bench-python
+
+.PHONY: wheel python-installed test-python lint-python test-python-installs bench-python
+
+test-bindings: test-python
+
+$(PYTHON_TOOLS): $(PYTHON_SOURCE)/requirements-dev.txt
+	@$(call require,python3 (3.10 or later),$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10))')
+	@$(call require,python3-venv,$(PYTHON) -c 'import ensurepip')
+	$(PYTHON) -m venv --clear $(@D)
+	$(PYTHON_BIN)/pip install --quiet --requirement $<
+	@touch $@
+
+wheel: $(PYTHON_TOOLS) ## Build the Python wheel in target/python/wheel
+	@rm -rf $(PYTHON_DIR)/wheel
+	$(PYTHON_RUN) maturin build --release --locked --out $(PYTHON_DIR)/wheel
+
+python-installed: wheel
+	$(PYTHON_BIN)/pip install --quiet --force-reinstall --no-deps $(PYTHON_DIR)/wheel/*.whl
+
+test-python: lint-python python-installed ## Lint the Python package, and test its installed wheel
+	$(PYTHON_RUN) pytest --quiet
+
+lint-python: $(PYTHON_TOOLS)
+	$(PYTHON_RUN) ruff check --no-cache $(CURDIR)
+	$(PYTHON_RUN) ruff format --no-cache --check .
+	$(PYTHON_RUN) mypy --strict --cache-dir $(PYTHON_DIR)/mypy src
+
+# $(call python-try-install,SOURCE) installs into an empty environment and runs the manual there.
+# Cargo takes any copy of the source for the checkout, so these builds have a directory of their
+# own, where only the dependencies are kept from one to the next.
+define python-try-install
+	$(PYTHON) -m venv --clear $(PYTHON_DIR)/trial
+	$(CARGO) clean --quiet --release --package streamdex --target-dir $(PYTHON_DIR)/cargo
+	CARGO_TARGET_DIR=$(PYTHON_DIR)/cargo $(PYTHON_DIR)/trial/bin/pip install --quiet --no-cache-dir $(1)
+	$(PYTHON_DIR)/trial/bin/python -I -m doctest docs/python.md
+endef
+
+test-python-installs: $(PYTHON_TOOLS) ## Install the Python package from an sdist and from git
+	@$(call require,git,git --version)
+	@rm -rf $(PYTHON_DIR)/sdist
+	$(PYTHON_RUN) maturin sdist --out $(PYTHON_DIR)/sdist
+	$(call python-try-install,$(PYTHON_DIR)/sdist/*.tar.gz)
+	$(call python-try-install,'git+file://$(CURDIR)#subdirectory=bindings/python')
+
+bench-python: python-installed ## Measure the Python package beside its peers
+	$(PYTHON_RUN) python benches/compare.py
