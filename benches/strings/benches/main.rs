@@ -41,9 +41,10 @@ fn measure(bench: &mut Bench, tables: &mut Tables, workload: &str, mut keys: Vec
         let insert = |map: &mut Box<dyn Map>, items| map.insert_all(input, items);
         tables.keys.race(&label, bench.race(&label, each_key, maps, |map| map.clear(), insert));
     }
+    // Only half. Shrinking further takes us to `malloc`, which then tidies all that the peers freed.
     let label = format!("{workload}: delete");
     let delete = |map: &mut Box<dyn Map>, items| map.delete_all(&lookups, items);
-    tables.keys.race(&label, bench.race(&label, each_key, maps, fill, delete));
+    tables.keys.race(&label, bench.race(&label, work(keys.len() / 2), maps, fill, delete));
 
     maps.iter_mut().for_each(|map| map.clear());
     let weigh = |map: &mut Box<dyn Map>| {

@@ -132,9 +132,10 @@ impl Tree {
         self.nodes[right].append([(first_key, old.value(cut))]);
         self.nodes[right].append(old.entries(cut + 1..old.len()));
         self.refresh_heads(right);
-        self.nodes[left] = Node::new(is_leaf);
-        self.nodes[left].append(old.entries(0..cut));
-        self.refresh_heads(left);
+        self.nodes[left].remove(cut..old.len());
+        if self.shared_bytes(left) > old.skip() {
+            self.refresh_heads(left);
+        }
 
         let (parent, position) = match depth {
             0 => (self.raise_root(old.skip())?, 0),

@@ -68,10 +68,15 @@ impl Tree {
         self.key(node, node.first(order))
     }
 
+    /// How many leading bytes all the keys of a subtree share.
+    fn shared_bytes(&self, subtree: u32) -> usize {
+        let least = self.first_key(subtree, Order::Ascending);
+        probe::common_prefix(least, self.first_key(subtree, Order::Descending))
+    }
+
     /// Makes a node skip all that its keys share, and makes its heads to match.
     fn refresh_heads(&mut self, node: u32) {
-        let least = self.first_key(node, Order::Ascending);
-        let skip = probe::common_prefix(least, self.first_key(node, Order::Descending));
+        let skip = self.shared_bytes(node);
         self.nodes[node].set_skip(skip, &self.long_keys);
     }
 }

@@ -205,7 +205,9 @@ impl Node {
         if slots_end + key.footprint() > self.top.into() {
             self.drop_dead_records();
         }
-        self.body.copy_within(SLOT * position..slots_end, SLOT * (position + 1));
+        if position < self.len() {
+            self.body.copy_within(SLOT * position..slots_end, SLOT * (position + 1));
+        }
         let offset = self.add_record(key, value);
         self.set_slot(position, self.head_of(long_keys.bytes(key)), offset);
     }
