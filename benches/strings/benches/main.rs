@@ -41,7 +41,7 @@ fn measure(bench: &mut Bench, tables: &mut Tables, workload: &str, mut keys: Vec
         let insert = |map: &mut Box<dyn Map>, items| map.insert_all(input, items);
         tables.keys.race(&label, bench.race(&label, each_key, maps, |map| map.clear(), insert));
     }
-    // Only half. Shrinking further takes us to `malloc`, which then tidies all that the peers freed.
+    // Only half: a smaller index moves to the heap, which the peers have filled with freed blocks.
     let label = format!("{workload}: delete");
     let delete = |map: &mut Box<dyn Map>, items| map.delete_all(&lookups, items);
     tables.keys.race(&label, bench.race(&label, work(keys.len() / 2), maps, fill, delete));
