@@ -3,6 +3,7 @@
 
 use super::Value;
 use super::condition::{Condition, Kind, Member};
+use super::entry::Subject;
 use super::event::Cell;
 use super::lexer::unquote;
 use super::list::List;
@@ -12,15 +13,16 @@ use super::tree::Searcher;
 use crate::walk::IdVisitor;
 use crate::{Flow, Result};
 
-const GROUP: usize = 64;
+const GROUP: usize = 32;
 
 /// Gives an event's value for an attribute.
 pub(super) type Source<'a, 'v> = dyn Fn(usize) -> Result<Value<'v>> + 'a;
 
 pub(super) struct Candidates<'a, 'v> {
-    /// Targets, which the ids of those that match then overwrite.
-    group: [u64; GROUP],
-    len: usize,
+    waiting: [Target; GROUP],
+    waiting_len: usize,
+    matches: [u64; GROUP],
+    matches_len: usize,
     cells: &'a [Cell],
     source: &'a Source<'a, 'v>,
     visit: &'a mut IdVisitor<'a>,
@@ -32,7 +34,8 @@ impl<'a, 'v> Candidates<'a, 'v> {
         source: &'a Source<'a, 'v>,
         visit: &'a mut IdVisitor<'a>,
     ) -> Self {
-        Self { group: [0; GROUP], len: 0, cells, source, visit }
+        let (waiting, matches) = ([0; GROUP], [0; GROUP]);
+        Self { waiting, waiting_len: 0, matches, matches_len: 0, cells, source, visit }
     }
 
     /// Takes a target from the tree of a `Rules` that stays borrowed while `self` lives.
@@ -40,21 +43,38 @@ impl<'a, 'v> Candidates<'a, 'v> {
     fn push(&mut self, target: Target) -> Flow {
         // SAFETY: a record leaves the tree before it is dropped, and none changes while borrowed.
         unsafe { Rule::prefetch(target) };
-        self.group[self.len] = target;
-        self.len += 1;
-        if self.len == GROUP { self.flush() } else { Flow::Continue(()) }
+        self.waiting[self.waiting_len] = target;
+        self.waiting_len += 1;
+        if self.waiting_len == GROUP { self.verify() } else { Flow::Continue(()) }
     }
 
-    /// Verifies those that wait, and reports the matches. A search ends with this.
-    pub(super) fn flush(&mut self) -> Flow {
-        let mut matches = 0;
-        for position in 0..std::mem::take(&mut self.len) {
+    fn verify(&mut self) -> Flow {
+        for position in 0..std::mem::take(&mut self.waiting_len) {
             // SAFETY: as in `push`.
-            let (rule, clause) = unsafe { Rule::at(self.group[position]) };
-            self.group[matches] = rule.id();
-            matches += usize::from(self.accepting_clause(rule) == Some(clause));
+            let (rule, clause) = unsafe { Rule::at(self.waiting[position]) };
+            self.report_if(self.accepting_clause(rule) == Some(clause), rule.id())?;
         }
-        if matches == 0 { Flow::Continue(()) } else { (self.visit)(&self.group[..matches]) }
+        Flow::Continue(())
+    }
+
+    #[inline(always)]
+    fn report_if(&mut self, is_match: bool, id: u64) -> Flow {
+        self.matches[self.matches_len] = id;
+        self.matches_len += usize::from(is_match);
+        if self.matches_len == GROUP { self.hand_over() } else { Flow::Continue(()) }
+    }
+
+    fn hand_over(&mut self) -> Flow {
+        match std::mem::take(&mut self.matches_len) {
+            0 => Flow::Continue(()),
+            len => (self.visit)(&self.matches[..len]),
+        }
+    }
+
+    /// A search ends with this.
+    pub(super) fn flush(&mut self) -> Flow {
+        self.verify()?;
+        self.hand_over()
     }
 
     /// Runs a rule's program.
@@ -71,7 +91,7 @@ impl<'a, 'v> Candidates<'a, 'v> {
 
     #[inline(always)]
     fn holds(&self, rule: Rule, condition: Condition) -> bool {
-        let Cell { key, is_null, .. } = self.cells[usize::from(condition.attribute)];
+        let Cell { key, is_null } = self.cells[usize::from(condition.attribute)];
         match condition.kind {
             Kind::Within => !is_null & (condition.low <= key) & (key <= condition.high),
             Kind::Unequal => !is_null & (key != condition.low),
@@ -82,8 +102,8 @@ impl<'a, 'v> Candidates<'a, 'v> {
     }
 
     fn is_listed(&self, rule: Rule, list: Condition, key: u64) -> bool {
-        rule.members_with(list, key).any(|Member { start, end, .. }| {
-            start == end || {
+        rule.members_with(list, key).any(|member @ Member { start, end, .. }| {
+            member.is_exact() || {
                 let literal = unquote(&rule.text()[start as usize..end as usize]);
                 let value = (self.source)(list.attribute.into());
                 matches!(value, Ok(Value::Text(text)) if literal.eq(text.iter().copied()))
@@ -94,8 +114,16 @@ impl<'a, 'v> Candidates<'a, 'v> {
 
 impl Searcher for Candidates<'_, '_> {
     #[inline]
-    fn list(&mut self, list: &List) -> Flow {
-        list.scan(self.cells, |target| self.push(target))
+    fn list(&mut self, list: &List, cells: &[Cell]) -> Flow {
+        list.scan(
+            cells,
+            #[inline(always)]
+            |entry| match (entry.subject(), entry.passes(cells)) {
+                (Subject { word: id, is_decided: true }, passes) => self.report_if(passes, id),
+                (Subject { word: target, .. }, true) => self.push(target),
+                (_, false) => Flow::Continue(()),
+            },
+        )
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! One test of one attribute, in terms of 64-bit keys.
 //!
-//! A number's key keeps its order. A short text's key is its bytes, scrambled; a long text's is a
+//! A number's key keeps its order. A short text's key is its bytes; a long text's is a
 //! hash, so that a match must be confirmed from the bytes.
 
 use std::hash::{DefaultHasher, Hasher};
@@ -19,16 +19,13 @@ pub(super) fn has_own_key(length: usize) -> bool {
 
 #[inline]
 pub(super) fn text_key(text: &[u8]) -> u64 {
-    let word = if has_own_key(text.len()) {
+    if has_own_key(text.len()) {
         // The leading 1 tells the length, and leaves the top bit clear.
-        text.iter().fold(1, |word, &byte| word << 8 | u64::from(byte))
-    } else {
-        let mut hasher = DefaultHasher::new();
-        hasher.write(text);
-        hasher.finish() | 1 << 63
-    };
-    // One to one, and makes the upper bits, which are all that a filter sees, depend on every byte.
-    word.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        return text.iter().fold(1, |word, &byte| word << 8 | u64::from(byte));
+    }
+    let mut hasher = DefaultHasher::new();
+    hasher.write(text);
+    hasher.finish() | 1 << 63
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,6 +110,12 @@ pub(super) struct Member {
     pub(super) end: u32,
 }
 
+impl Member {
+    pub(super) fn is_exact(self) -> bool {
+        self.start == self.end
+    }
+}
+
 /// NULL fails every test but `IsNull`. With `NOT` pushed down into the tests, that is all there is
 /// to three-valued logic: above them, unknown acts as false.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -185,6 +188,11 @@ impl Condition {
 
     pub(super) fn members(self) -> Range<usize> {
         self.low as usize..self.high as usize
+    }
+
+    /// Whether the keys that it may hold for lie side by side.
+    pub(super) fn is_one_range(self) -> bool {
+        self.kind == Kind::Within || (self.kind == Kind::In && self.members().len() == 1)
     }
 
     /// How many keys to look up, if it holds only for keys that it names one by one.

@@ -2,7 +2,6 @@
 
 use super::Type;
 use super::condition::{NULL_KEY, text_key};
-use super::list::code;
 use crate::error::{ensure, error};
 use crate::{Result, float_traps, key};
 
@@ -96,15 +95,19 @@ impl<'a> Column<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Cell {
     pub(super) key: u64,
-    /// The key's [`code`].
-    pub(super) code: u32,
     pub(super) is_null: bool,
 }
 
 impl Cell {
-    pub(super) const NULL: Self = Self { key: NULL_KEY, code: 0, is_null: true };
+    pub(super) const NULL: Self = Self { key: NULL_KEY, is_null: true };
 
-    #[inline]
+    /// Also answers for [`UNCONDITIONAL`](super::entry::UNCONDITIONAL).
+    #[inline(always)]
+    pub(super) fn at(cells: &[Self], attribute: u16) -> Self {
+        cells.get(usize::from(attribute)).copied().unwrap_or(Self { key: 0, is_null: false })
+    }
+
+    #[inline(always)]
     pub(super) fn new(value: Value, attribute: Type) -> Result<Self> {
         let key = match (value, attribute) {
             (Value::Null, _) => return Ok(Self::NULL),
@@ -119,7 +122,7 @@ impl Cell {
             (Value::Text(_), _) => return Err(error!(Type, "text was given for {attribute}")),
             (_, Type::Text) => return Err(error!(Type, "a number was given for TEXT")),
         };
-        Ok(Self { key, code: code(key, attribute), is_null: false })
+        Ok(Self { key, is_null: false })
     }
 }
 

@@ -1,17 +1,18 @@
 //! The set of rules: creation, the table of ids, and changes.
 
+use std::cell::OnceCell;
 use std::convert::Infallible;
 use std::ffi::CStr;
 use std::fmt;
 
 use super::Type;
-use super::list::{FILTERS, Filter};
+use super::entry::Entry;
 use super::parser::parse;
-use super::plan::{Clause, Plan};
+use super::plan::{DEPTH, Plan};
 use super::record::Record;
 use super::schema::Schema;
 use super::selectivity::Sample;
-use super::tree::Node;
+use super::tree::{Context, LIST_CAPACITY, Node};
 use crate::Result;
 use crate::memory::{Array, Budget, IdMap};
 
@@ -42,6 +43,7 @@ pub struct Rules {
     records: IdMap<Record>,
     /// One for each attribute.
     samples: Array<Sample>,
+    list_capacity: usize,
     budget: Budget,
 }
 
@@ -53,7 +55,8 @@ impl Rules {
         let mut samples = Array::new(&budget);
         samples.reserve_exact(schema.types.len())?;
         schema.types.iter().try_for_each(|_| samples.push(Sample::new(&budget)))?;
-        Ok(Self { schema, root: Node::new(&budget), records: IdMap::new(&budget), samples, budget })
+        let (root, records) = (Node::new(&budget), IdMap::new(&budget));
+        Ok(Self { schema, root, records, samples, list_capacity: LIST_CAPACITY, budget })
     }
 
     /// The names and types of the attributes, in the order of the schema.
@@ -105,7 +108,7 @@ impl Rules {
     }
 
     fn insert_bytes(&mut self, id: u64, text: &[u8]) -> Result<bool> {
-        let Self { schema, root, records, samples, budget } = self;
+        let Self { schema, root, records, samples, list_capacity, budget } = self;
         let (expression, top) = parse(text, schema, budget)?;
         if records.get(id).is_some() {
             return Ok(false);
@@ -115,8 +118,13 @@ impl Rules {
         let count = records.len();
         let record = records.get_mut(id).expect("it was just inserted");
         let filed = record.try_for_each_clause(|clause, filing, slots| {
-            let filters = |depth| filters(&plan, &plan.clauses[clause], depth, &schema.types);
-            root.insert(filing, slots, &filters, 0, budget)
+            // An `IN` list asks for the same entry once for each of its items.
+            let entries = [const { OnceCell::new() }; DEPTH + 1];
+            let entry = &|depth: usize| {
+                *entries[depth]
+                    .get_or_init(|| Entry::new(&plan, &plan.clauses[clause], filing, depth))
+            };
+            root.insert(filing, slots, 0, &Context { entry, list_capacity: *list_capacity, budget })
         });
         let sampled = filed.and_then(|()| {
             Ok(plan.program.iter().try_for_each(|step| {
@@ -153,16 +161,17 @@ impl Rules {
     pub fn validate(&self) {
         let marks = self.records.iter().flat_map(|(_, record)| record.targets());
         let live: std::collections::HashSet<_> = marks.collect();
-        self.root.validate(0, &mut |target| assert!(live.contains(&target)));
+        self.root.validate(0, &mut |subject| match subject.is_decided {
+            true => assert!(self.records.get(subject.word).is_some()),
+            false => assert!(live.contains(&subject.word)),
+        });
     }
-}
 
-/// The best conditions of a clause that the way to a list at `depth` has not tested already.
-fn filters(plan: &Plan, clause: &Clause, depth: usize, types: &[Type]) -> [Filter; FILTERS] {
-    let untested = clause.conditions.iter().filter(|step| !clause.route.0[..depth].contains(step));
-    let mut filters = untested
-        .filter_map(|step| Filter::new(plan.condition(step), &plan.expression.members, types));
-    std::array::from_fn(|_| filters.next().unwrap_or(Filter::OPEN))
+    /// Shortens the tree's lists, so that few rules reach its depths and its predicate indexes.
+    #[cfg(feature = "testing")]
+    pub fn limit_lists(&mut self, capacity: usize) {
+        self.list_capacity = capacity.min(LIST_CAPACITY);
+    }
 }
 
 impl fmt::Debug for Rules {

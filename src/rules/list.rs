@@ -1,124 +1,244 @@
-//! The clauses that a node of the tree keeps to itself, each behind coarse copies of its best
-//! conditions, so that a scan passes over most of them without reading their records.
+//! The clauses that a node of the tree keeps to itself.
+//!
+//! ```text
+//! blocks:  price 10..25 │ price 19..41 │ price 38..60 │ volume 0..900
+//!               │              │              │              │
+//!            entries        entries        entries        entries
+//! ```
+//!
+//! A block holds entries whose anchors are on one attribute and lie close together, in no order,
+//! and knows the range that they cover. So an event reads few blocks, each from end to end, where a
+//! predicate index would cost it a cache miss for each candidate.
+//!
+//! No block is empty. Blocks are sorted by `floor`, and the [`rank`] of an entry is at least its
+//! block's floor and at most the next one's.
 
-use super::Type;
-use super::condition::{Condition, Kind, Member};
+use super::entry::{Anchor, Entry, Subject};
 use super::event::Cell;
-use super::record::Target;
+use crate::Flow;
 use crate::memory::{Array, Budget, Shortage};
 use crate::simd::prefetch;
-use crate::{Flow, key};
 
-/// How many of a clause's conditions its entry has a copy of.
-pub(super) const FILTERS: usize = 2;
+const BLOCK_SIZE: usize = 24;
 
-/// A 32-bit stand-in for a key, which never reverses an order. The least key has the code 0.
-#[inline]
-pub(super) fn code(key: u64, attribute: Type) -> u32 {
-    if attribute != Type::Integer {
-        return (key >> 32) as u32;
+type Rank = u128;
+
+/// Sorts by attribute; then by width, so that a few wide ranges do not stretch every block; then by
+/// position; and last by subject, so that an entry is found quickly among many of the same range.
+fn rank(Anchor { attribute, low, high }: Anchor, subject: Subject) -> Rank {
+    let (class, position) = match (low, high) {
+        (0, _) => (0, high),
+        (_, u64::MAX) => (1, low),
+        _ => (2 + (high - low).leading_zeros() / 4, low),
+    };
+    let lane = Rank::from(attribute) << 8 | Rank::from(class);
+    (lane << 64 | Rank::from(position)) << 40 | Rank::from(subject.word % (1 << 40))
+}
+
+/// The items that pass a test, of fewer than 64, found without a branch for each.
+#[inline(always)]
+fn passing<T>(items: &[T], test: impl Fn(&T) -> bool) -> impl Iterator<Item = &T> + Clone {
+    let mut mask = items.iter().rfold(0_u64, |mask, item| mask << 1 | u64::from(test(item)));
+    std::iter::from_fn(move || {
+        let item = items.get(mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(item)
+    })
+}
+
+struct Block {
+    floor: Rank,
+    low: u64,
+    high: u64,
+    entries: Array<Entry>,
+}
+
+impl Block {
+    fn new(floor: Rank, items: &[Entry], budget: &Budget) -> Result<Self, Shortage> {
+        let mut block = Self { floor, low: 0, high: 0, entries: Array::new(budget) };
+        block.entries.reserve_exact(if items.len() == 1 {
+            1
+        } else {
+            Self::room_for(items.len())
+        })?;
+        block.entries.extend_from_slice(items)?;
+        block.measure();
+        Ok(block)
     }
-    // Small integers differ only in their low bits, so keep the leading bits, as a float does.
-    let integer = key::to_i64(key);
-    let magnitude = integer.unsigned_abs();
-    let shift = (u64::BITS - magnitude.leading_zeros()).saturating_sub(26);
-    let scaled = (shift << 25) + (magnitude >> shift) as u32;
-    let zero = 39 << 25;
-    if integer < 0 { zero - scaled } else { zero + scaled }
-}
 
-/// Passes every value that a condition holds for, and some others.
-#[derive(Clone, Copy)]
-#[repr(C, packed(2))]
-pub(super) struct Filter {
-    low: u32,
-    width: u32,
-    attribute: u16,
-}
-
-impl Filter {
-    pub(super) const OPEN: Self = Self { low: 0, width: u32::MAX, attribute: 0 };
-
-    pub(super) fn new(condition: Condition, members: &[Member], types: &[Type]) -> Option<Self> {
-        let attribute = condition.attribute;
-        let ends = match condition.kind {
-            Kind::Within | Kind::IsNull => [condition.low, condition.high],
-            Kind::In => {
-                let members = &members[condition.members()];
-                [members.first()?.key, members.last()?.key]
-            }
-            Kind::Unequal | Kind::NotIn => return None,
-        };
-        let [low, high] = ends.map(|key| code(key, types[usize::from(attribute)]));
-        Some(Self { low, width: high - low, attribute })
+    /// Entries are a good part of a rule's memory, so a block grows in small steps.
+    fn room_for(len: usize) -> usize {
+        if len < 3 { len + 1 } else { (len + 1).next_multiple_of(BLOCK_SIZE / 4) }
     }
 
     #[inline(always)]
-    fn passes(self, cells: &[Cell]) -> bool {
-        cells[usize::from(self.attribute)].code.wrapping_sub(self.low) <= self.width
+    fn attribute(&self) -> u16 {
+        (self.floor >> (Rank::BITS - u16::BITS)) as u16
+    }
+
+    fn rank_of(attribute: u16, entry: &Entry) -> Rank {
+        rank(Anchor { attribute, low: entry.low, high: entry.high }, entry.subject())
+    }
+
+    fn measure(&mut self) {
+        (self.low, self.high) = self.extent();
+    }
+
+    fn extent(&self) -> (u64, u64) {
+        let widen = |(low, high), entry: &Entry| (entry.low.min(low), entry.high.max(high));
+        self.entries.iter().fold((u64::MAX, 0), widen)
+    }
+
+    fn push(&mut self, entry: Entry) -> Result<(), Shortage> {
+        let len = self.entries.len();
+        self.entries.reserve_exact(Self::room_for(len) - len)?;
+        self.entries.push(entry)?;
+        (self.low, self.high) = (self.low.min(entry.low), self.high.max(entry.high));
+        Ok(())
     }
 }
 
-#[derive(Clone, Copy)]
-#[repr(C, packed(4))]
-struct Entry {
-    target: Target,
-    filters: [Filter; FILTERS],
+pub(super) struct List {
+    blocks: Array<Block>,
+    len: usize,
 }
-
-pub(super) struct List(Array<Entry>);
 
 impl List {
     pub(super) fn new(budget: &Budget) -> Self {
-        Self(Array::new(budget))
+        Self { blocks: Array::new(budget), len: 0 }
     }
 
     pub(super) fn len(&self) -> usize {
-        self.0.len()
+        self.len
     }
 
-    pub(super) fn push(
+    pub(super) fn insert(
         &mut self,
-        target: Target,
-        filters: [Filter; FILTERS],
+        attribute: u16,
+        entry: Entry,
+        budget: &Budget,
     ) -> Result<(), Shortage> {
-        self.0.push(Entry { target, filters })
-    }
-
-    /// Says whether the target was here.
-    pub(super) fn remove(&mut self, target: Target) -> bool {
-        let Some(position) = self.0.iter().position(|entry| { entry.target } == target) else {
-            return false;
-        };
-        self.0.swap_remove(position);
-        if self.0.is_empty() {
-            self.0.clear()
-        } else {
-            self.0.trim()
-        }
-        true
-    }
-
-    /// Visits the targets whose filters an event passes.
-    #[inline]
-    pub(super) fn scan(&self, cells: &[Cell], mut visit: impl FnMut(Target) -> Flow) -> Flow {
-        const CHUNK: usize = 32;
-        prefetch(&*self.0);
-        for entries in self.0.chunks(CHUNK) {
-            let (mut passed, mut count) = ([0; CHUNK], 0);
-            for entry in entries {
-                passed[count % CHUNK] = entry.target;
-                let passes =
-                    entry.filters.iter().fold(true, |all, filter| all & filter.passes(cells));
-                count += usize::from(passes);
+        let rank = Block::rank_of(attribute, &entry);
+        let after = self.blocks.iter().filter(|block| block.floor <= rank).count();
+        let is_suitable =
+            |&at: &usize| self.blocks.get(at).is_some_and(|block| block.attribute() == attribute);
+        if let Some(mut position) = [after.wrapping_sub(1), after].into_iter().find(is_suitable) {
+            if self.blocks[position].entries.len() == BLOCK_SIZE {
+                self.split(position, budget)?;
+                position += usize::from(self.blocks[position + 1].floor <= rank);
             }
-            passed[..count].iter().try_for_each(|&target| visit(target))?;
+            let block = &mut self.blocks[position];
+            block.push(entry)?;
+            block.floor = block.floor.min(rank);
+        } else {
+            // Many nodes never hold more than one entry.
+            self.blocks.reserve_exact(1)?;
+            self.blocks.insert(after, Block::new(rank, &[entry], budget)?)?;
+        }
+        self.len += 1;
+        Ok(())
+    }
+
+    fn split(&mut self, position: usize, budget: &Budget) -> Result<(), Shortage> {
+        const HALF: usize = BLOCK_SIZE / 2;
+        self.blocks.reserve(1)?;
+        let block = &mut self.blocks[position];
+        let attribute = block.attribute();
+        prefetch(&*block.entries);
+        let mut order: [_; BLOCK_SIZE] =
+            std::array::from_fn(|at| (Block::rank_of(attribute, &block.entries[at]), at));
+        order.select_nth_unstable(HALF);
+        let entries = order.map(|(_, at)| block.entries[at]);
+        let upper = Block::new(order[HALF].0, &entries[HALF..], budget)?;
+        *block = Block::new(block.floor, &entries[..HALF], budget)?;
+        self.blocks.insert(position + 1, upper)
+    }
+
+    /// Says whether the entry was here.
+    pub(super) fn remove(&mut self, anchor: Anchor, subject: Subject) -> bool {
+        let rank = rank(anchor, subject);
+        for position in (0..self.blocks.partition_point(|block| block.floor <= rank)).rev() {
+            let block = &mut self.blocks[position];
+            if let Some(at) = block.entries.iter().position(|entry| entry.subject() == subject) {
+                block.entries.swap_remove(at);
+                self.len -= 1;
+                self.tidy(position);
+                return true;
+            }
+            if block.floor < rank {
+                break;
+            }
+        }
+        false
+    }
+
+    /// Gives memory back after a removal from a block, and joins it to the next if both are sparse.
+    fn tidy(&mut self, position: usize) {
+        if let [block, next, ..] = &mut self.blocks[position..]
+            && block.attribute() == next.attribute()
+            && block.entries.len() + next.entries.len() <= BLOCK_SIZE / 2
+            && block.entries.extend_from_slice(&next.entries).is_ok()
+        {
+            self.blocks.remove(position + 1);
+        }
+        let block = &mut self.blocks[position];
+        if block.entries.is_empty() {
+            self.blocks.remove(position);
+        } else {
+            block.entries.trim();
+            block.measure();
+        }
+        if self.len == 0 { self.blocks.clear() } else { self.blocks.trim() }
+    }
+
+    /// Visits the entries of each block that covers an event, with the event's key for that block.
+    #[inline(always)]
+    pub(super) fn covering(
+        &self,
+        cells: &[Cell],
+        mut visit: impl FnMut(&[Entry], u64) -> Flow,
+    ) -> Flow {
+        prefetch(&*self.blocks);
+        for blocks in self.blocks.chunks(63) {
+            let mut covering = passing(blocks, |block| {
+                let Cell { key, is_null } = Cell::at(cells, block.attribute());
+                !is_null & (block.low <= key) & (key <= block.high)
+            });
+            covering.clone().for_each(|block| prefetch(&*block.entries));
+            covering.try_for_each(|block| {
+                visit(&block.entries, Cell::at(cells, block.attribute()).key)
+            })?;
         }
         Flow::Continue(())
     }
 
+    /// Visits the entries whose anchors hold an event.
+    #[inline(always)]
+    pub(super) fn scan(&self, cells: &[Cell], mut visit: impl FnMut(&Entry) -> Flow) -> Flow {
+        self.covering(
+            cells,
+            #[inline(always)]
+            |entries, key| {
+                passing(entries, |entry| (entry.low <= key) & (key <= entry.high))
+                    .try_for_each(&mut visit)
+            },
+        )
+    }
+
+    /// Panics if an invariant is broken, and visits every subject.
     #[cfg(feature = "testing")]
-    pub(super) fn targets(&self) -> impl Iterator<Item = Target> {
-        self.0.iter().map(|entry| entry.target)
+    pub(super) fn validate(&self, visit: &mut dyn FnMut(Subject)) {
+        assert_eq!(self.len, self.blocks.iter().map(|block| block.entries.len()).sum());
+        for (position, block) in self.blocks.iter().enumerate() {
+            assert!((1..=BLOCK_SIZE).contains(&block.entries.len()));
+            assert_eq!((block.low, block.high), block.extent());
+            let ceiling = self.blocks.get(position + 1).map_or(Rank::MAX, |next| next.floor);
+            for entry in block.entries.iter() {
+                assert!(
+                    (block.floor..=ceiling).contains(&Block::rank_of(block.attribute(), entry))
+                );
+                visit(entry.subject());
+            }
+        }
     }
 }

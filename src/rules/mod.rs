@@ -15,9 +15,10 @@
 //! ```
 
 // A rule's way in:   lexer → parser → expression → plan (with selectivity) → record → tree
-// An event's way:    event → tree (with list) → candidates → record
+// An event's way:    event → tree (with list, entry) → candidates → record
 mod candidates;
 mod condition;
+mod entry;
 mod event;
 mod expression;
 mod index;

@@ -42,20 +42,28 @@ pub(super) struct Instruction {
     pub(super) clause: u16,
 }
 
-/// The conditions that a clause is filed under, as the numbers of their instructions: equalities
-/// in order, and last a range. [`Route::NONE`] marks an unused step.
+/// The conditions that a clause is filed under, as the numbers of their instructions.
 #[derive(Clone, Copy)]
-pub(super) struct Route(pub(super) [u16; DEPTH + 1]);
+pub(super) struct Route {
+    /// Equalities in order, and last a range.
+    pub(super) steps: [u16; DEPTH + 1],
+    /// For each depth, the condition that orders it in a list there.
+    pub(super) anchors: [u16; DEPTH + 1],
+}
 
 impl Route {
     const NONE: u16 = u16::MAX;
 
     pub(super) fn equality(self, depth: usize) -> Option<u16> {
-        self.0[..DEPTH].get(depth).copied().filter(|&step| step != Self::NONE)
+        self.steps[..DEPTH].get(depth).copied().filter(|&step| step != Self::NONE)
     }
 
     pub(super) fn range(self) -> Option<u16> {
-        Some(self.0[DEPTH]).filter(|&step| step != Self::NONE)
+        Some(self.steps[DEPTH]).filter(|&step| step != Self::NONE)
+    }
+
+    pub(super) fn anchor(self, depth: usize) -> Option<u16> {
+        Some(self.anchors[depth]).filter(|&step| step != Self::NONE)
     }
 
     /// How many places the route leads to from a node at `depth`.
@@ -202,8 +210,8 @@ impl<'a> Plan<'a> {
     fn route(&self, conditions: Shortlist) -> Route {
         let share = |step: u16| self.shares[usize::from(step)];
         let range = conditions.iter().find(|&step| self.condition(step).key_count().is_none());
-        let mut route = Route([Route::NONE; DEPTH + 1]);
-        route.0[DEPTH] = range.unwrap_or(Route::NONE);
+        let mut steps = [Route::NONE; DEPTH + 1];
+        steps[DEPTH] = range.unwrap_or(Route::NONE);
         let (mut depth, mut places) = (0, 1);
         for step in conditions.iter() {
             let condition = self.condition(step);
@@ -212,10 +220,16 @@ impl<'a> Plan<'a> {
             let is_first = depth == 0 && keys == 1 && condition.kind != Kind::IsNull;
             let is_useful = is_first || share(step) <= range.map_or(ALL, share).max(SELECTIVE);
             if depth < DEPTH && is_useful && (places == 1 || self.may_repeat(step, places)) {
-                route.0[depth] = step;
+                steps[depth] = step;
                 (depth, places) = (depth + 1, places * keys);
             }
         }
-        route
+        let mut anchors = [Route::NONE; DEPTH + 1];
+        for (depth, anchor) in anchors[..=depth].iter_mut().enumerate() {
+            let is_anchor =
+                |step: &u16| self.condition(*step).is_one_range() && !steps[..depth].contains(step);
+            *anchor = conditions.iter().find(is_anchor).unwrap_or(Route::NONE);
+        }
+        Route { steps, anchors }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //!  marks      │ id │ program  │ members  │ routes     │ tokens    │ text │ contents
-//!  a word for │    │ 3 words  │ 2 words  │ a word for │ a word    │      │ 2 words
+//!  a word for │    │ 3 words  │ 2 words  │ 2 words for│ a word    │      │ 2 words
 //!  each clause│    │ each     │ each     │ each clause│ each place│      │
 //! ```
 //!
@@ -26,7 +26,7 @@ const ATTRIBUTE_BITS: u32 = super::MAX_ATTRIBUTES.ilog2();
 
 /// The fewest words from a mark to the end: itself, the id, an instruction, a route, some text and
 /// the contents.
-const LEAST_WORDS: usize = 9;
+const LEAST_WORDS: usize = 10;
 
 fn from_halves(low: usize, high: usize) -> Word {
     (low as u64 | (high as u64) << 32).to_le_bytes()
@@ -82,7 +82,7 @@ impl Record {
         let members_start = 1 + 3 * program.len();
         let routes_start = members_start + 2 * expression.members.len();
         let slots: usize = clauses.iter().map(|clause| places(clause.route)).sum();
-        let text_start = routes_start + clauses.len() + slots;
+        let text_start = routes_start + 2 * clauses.len() + slots;
         let body_len = text_start + text.len().div_ceil(8) + 2;
 
         let mut words = Array::new(budget);
@@ -103,7 +103,11 @@ impl Record {
         for &Member { key, start, end } in expression.members.iter() {
             words.extend_from_slice(&[key.to_le_bytes(), from_halves(start as _, end as _)])?;
         }
-        clauses.iter().try_for_each(|clause| words.push(from_quarters(clause.route.0)))?;
+        for clause in clauses.iter() {
+            words.extend_from_slice(
+                &[clause.route.steps, clause.route.anchors].map(from_quarters),
+            )?;
+        }
         words.resize(clauses.len() + body_len - 2, VACANT)?;
         words[clauses.len() + text_start..].as_flattened_mut()[..text.len()].copy_from_slice(text);
         words.push(from_halves(members_start, routes_start))?;
@@ -131,13 +135,14 @@ impl Record {
     ) -> Result<(), E> {
         let count = self.clause_count();
         let (members_start, routes_start) = halves(self.0[self.0.len() - 2]);
-        let (front, mut slots) = self.0.split_at_mut(count + routes_start + count);
+        let (front, mut slots) = self.0.split_at_mut(count + routes_start + 2 * count);
         let (marks, body) = front.split_at(count);
         let (members, routes) = body[members_start..].split_at(routes_start - members_start);
-        let outcome = routes.iter().enumerate().try_for_each(|(clause, &route)| {
+        let routes = routes.as_chunks().0.iter().map(|route| route.map(quarters));
+        let outcome = routes.enumerate().try_for_each(|(clause, [steps, anchors])| {
             let filing = Filing {
                 target: target_of(&marks[count - 1 - clause]),
-                route: Route(quarters(route)),
+                route: Route { steps, anchors },
                 body,
                 members: members.as_chunks().0,
             };
@@ -159,6 +164,10 @@ pub(super) struct Filing<'a> {
 }
 
 impl Filing<'_> {
+    pub(super) fn id(&self) -> u64 {
+        Rule(self.body).id()
+    }
+
     pub(super) fn condition(&self, step: u16) -> Condition {
         instruction(self.body, step).condition
     }

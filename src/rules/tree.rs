@@ -11,33 +11,39 @@
 //!
 //! A clause follows its route down from the root, and stays in the first node whose list has room.
 //! If its equalities run out first, it joins that node's predicate index for its range. An `IN`
-//! list forks the route. So the tree deepens only where rules crowd, nothing is ever moved, and a
+//! list forks the route. So the tree deepens only where rules crowd, no clause changes its node, and a
 //! predicate index is made only after a full list has paid for it.
 //!
 //! An event reaches each clause at most once, since it has one key for each attribute. No node but
 //! the root, and no branch or predicate index, is empty.
 
 use super::condition::{Condition, Kind};
+use super::entry::{Anchor, Entry, Subject, UNCONDITIONAL};
 use super::event::Cell;
-use super::list::{FILTERS, Filter, List};
+use super::list::List;
 use super::record::{Filing, Slot, Target, fill_slot, token_in};
 use crate::memory::{Array, Budget, IdMap};
 use crate::predicates::engine::{Engine, Shape, Token};
 use crate::predicates::{Config, packed};
 use crate::{Flow, Result};
 
-/// Every event scans the root's list. Elsewhere a scan of this many entries costs about as much
-/// as the cache misses of going a level deeper.
-const fn list_capacity(depth: usize) -> usize {
-    if depth == 0 { 8 } else { 256 }
-}
+/// An event reads the bounds of all of a list's blocks, so past this a predicate index is faster.
+pub(super) const LIST_CAPACITY: usize = 4096;
 
-/// The branch for clauses with no range. Every event finds all that it holds.
-const UNCONDITIONAL: u16 = u16::MAX;
+/// For a clause that an equality would place better than the list can.
+const SMALL_CAPACITY: usize = 8;
+
+/// What an insertion needs beside the clause.
+pub(super) struct Context<'a> {
+    /// Gives the clause's entry for a list at a depth.
+    pub(super) entry: &'a dyn Fn(usize) -> Entry,
+    pub(super) list_capacity: usize,
+    pub(super) budget: &'a Budget,
+}
 
 /// Takes what an event reaches.
 pub(super) trait Searcher {
-    fn list(&mut self, list: &List) -> Flow;
+    fn list(&mut self, list: &List, cells: &[Cell]) -> Flow;
 
     /// Targets from a predicate index.
     fn run(&mut self, targets: &[Target]) -> Flow;
@@ -46,9 +52,11 @@ pub(super) trait Searcher {
 /// Counts the targets.
 #[cfg(feature = "testing")]
 impl Searcher for usize {
-    fn list(&mut self, list: &List) -> Flow {
-        *self += list.len();
-        Flow::Continue(())
+    fn list(&mut self, list: &List, cells: &[Cell]) -> Flow {
+        list.covering(cells, |entries, _| {
+            *self += entries.len();
+            Flow::Continue(())
+        })
     }
 
     fn run(&mut self, targets: &[Target]) -> Flow {
@@ -119,18 +127,21 @@ impl Node {
         Self { list: List::new(budget), branches: Array::new(budget) }
     }
 
-    /// Files a clause, given the filters for a list at each depth. After a failure the caller
-    /// removes it, which undoes whatever was done.
+    /// Files a clause. After a failure the caller removes it, which undoes whatever was done.
     pub(super) fn insert(
         &mut self,
         filing: &Filing,
         slots: &mut [Slot],
-        filters: &impl Fn(usize) -> [Filter; FILTERS],
         depth: usize,
-        budget: &Budget,
+        context: &Context,
     ) -> Result<()> {
-        if self.list.len() < list_capacity(depth) {
-            return Ok(self.list.push(filing.target, filters(depth))?);
+        let (route, budget) = (filing.route, context.budget);
+        // Every event visits the root, so it is kept small if that can be helped.
+        let is_misplaced =
+            route.equality(depth).is_some() && (depth == 0 || route.anchor(depth).is_none());
+        if self.list.len() < if is_misplaced { SMALL_CAPACITY } else { context.list_capacity } {
+            let attribute = Anchor::of(filing, depth).attribute;
+            return Ok(self.list.insert(attribute, (context.entry)(depth), budget)?);
         }
         let Some(step) = filing.route.equality(depth) else {
             let (attribute, shape) = range_of(filing);
@@ -148,14 +159,16 @@ impl Node {
                     children.get_mut(key).expect("it was just inserted")
                 }
             };
-            child.insert(filing, slots, filters, depth + 1, budget)?;
+            child.insert(filing, slots, depth + 1, context)?;
         }
         Ok(())
     }
 
     /// Removes a clause from wherever it is, along with everything that this leaves empty.
     pub(super) fn remove(&mut self, filing: &Filing, slots: &mut [Slot], depth: usize) {
-        if self.list.remove(filing.target) {
+        let anchor = Anchor::of(filing, depth);
+        let mut remove = |word, is_decided| self.list.remove(anchor, Subject { word, is_decided });
+        if remove(filing.id(), true) || remove(filing.target, false) {
             return;
         }
         let equality = filing.route.equality(depth).map(|step| filing.condition(step));
@@ -182,15 +195,14 @@ impl Node {
     }
 
     pub(super) fn search(&self, cells: &[Cell], searcher: &mut impl Searcher) -> Flow {
-        searcher.list(&self.list)?;
+        searcher.list(&self.list, cells)?;
         for branch in self.branches.iter() {
-            let cell = cells.get(usize::from(branch.attribute));
-            let key = cell.map_or(0, |cell| cell.key);
+            let Cell { key, is_null } = Cell::at(cells, branch.attribute);
             if let Some(child) = branch.children.get(key) {
                 child.search(cells, searcher)?;
             }
             if let Some(ranges) = &branch.ranges
-                && cell.is_none_or(|cell| !cell.is_null)
+                && !is_null
             {
                 ranges.engine.stab(key, &mut |targets| searcher.run(targets))?;
             }
@@ -214,13 +226,13 @@ impl Node {
         Ok(&mut self.branches[position])
     }
 
-    /// Panics if an invariant is broken, and visits every target that is held.
+    /// Panics if an invariant is broken, and visits every subject.
     #[cfg(feature = "testing")]
-    pub(super) fn validate(&self, depth: usize, visit: &mut dyn FnMut(Target)) {
-        assert!(depth <= super::plan::DEPTH && self.list.len() <= list_capacity(depth));
+    pub(super) fn validate(&self, depth: usize, visit: &mut dyn FnMut(Subject)) {
+        assert!(depth <= super::plan::DEPTH && self.list.len() <= LIST_CAPACITY);
         assert!(depth == 0 || !self.is_empty());
         assert!(self.branches.is_sorted_by(|a, b| a.attribute < b.attribute));
-        self.list.targets().for_each(&mut *visit);
+        self.list.validate(visit);
         for branch in self.branches.iter() {
             assert!(!branch.is_empty());
             branch.children.iter().for_each(|(_, child)| child.validate(depth + 1, visit));
@@ -228,7 +240,7 @@ impl Node {
                 assert!(*len > 0);
                 engine.validate(*len);
                 let _ = engine.overlap(0, u64::MAX, &mut |targets| {
-                    targets.iter().copied().for_each(&mut *visit);
+                    targets.iter().for_each(|&word| visit(Subject { word, is_decided: false }));
                     Flow::Continue(())
                 });
             }

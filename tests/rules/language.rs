@@ -7,9 +7,10 @@ use streamdex::rules::{Column, Options, Rules, Type, Value};
 
 use crate::{TRADES, matches, rules_for};
 
-/// How many of 600 copies of a rule match. That many fill the lists and reach the indexes.
+/// Whether 600 copies of a rule match, of which some are in lists and some in predicate indexes.
 fn holds(text: &str, event: [Value; 3]) -> bool {
     let mut rules = rules_for(TRADES);
+    rules.limit_lists(100);
     (0..600).for_each(|id| assert_eq!(rules.insert(id, text), Ok(true)));
     let found = matches(&rules, &event);
     assert!(found.is_empty() || found.iter().copied().eq(0..600), "{text}: {found:?}");

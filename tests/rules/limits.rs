@@ -97,6 +97,7 @@ fn each_allocation_can_fail() {
     let create = |allowed| with_allocations(allowed, || Rules::new(SCHEMA, &Options::new()));
     let mut rules =
         (0..).map(create).find(|(made, failed)| made.is_ok() || !failed).unwrap().0.unwrap();
+    rules.limit_lists(100);
     let mut model = rules_for(SCHEMA);
     let empty_bytes = rules.bytes();
     let mut generator = Generator(Rng::with_seed(7));
@@ -152,8 +153,7 @@ fn memory_is_small_and_goes_back() {
     rng.shuffle(&mut ids);
     assert!(ids[500..].iter().all(|&id| rules.delete(id)));
     rules.validate();
-    // Each symbol's predicate index keeps a few KiB for the two or three rules left in it.
-    assert!(rules.bytes() < full / 10, "{} of {full}", rules.bytes());
+    assert!(rules.bytes() < full / 20, "{} of {full}", rules.bytes());
     rules.clear();
     assert_eq!((rules.len(), rules.bytes()), (0, rules_for(TRADES).bytes()));
 }

@@ -67,6 +67,7 @@ fn agrees(seed: u64, size: u64, make_rule: fn(&mut Generator) -> String) {
     let mut generator = Generator(Rng::with_seed(seed));
     let mut judge = Judge::new((0..150).map(|_| generator.event()).collect());
     let mut rules = rules_for(SCHEMA);
+    rules.limit_lists([usize::MAX, 0, 100][seed as usize % 3]);
     let empty_bytes = rules.bytes();
     for insertions_in_ten in [10, 5, 9, 1] {
         for _ in 0..size {
@@ -96,7 +97,12 @@ fn a_few_rules() {
 
 #[test]
 fn many_flat_rules() {
-    agrees(100, 4000, |generator| generator.rule(0));
+    (99..102).for_each(|seed| agrees(seed, 2000, |generator| generator.rule(0)));
+}
+
+#[test]
+fn many_conjunctions() {
+    (110..113).for_each(|seed| agrees(seed, 3000, Generator::conjunction));
 }
 
 #[test]
@@ -106,7 +112,7 @@ fn many_nested_rules() {
 
 #[test]
 fn rules_that_crowd_every_level_of_the_tree() {
-    for scalar in [false, true] {
-        with_scalar(scalar, || agrees(102 + u64::from(scalar), 4000, Generator::crowding_rule));
+    for seed in 102..106 {
+        with_scalar(seed == 103, || agrees(seed, 2000, Generator::crowding_rule));
     }
 }
