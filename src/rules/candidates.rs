@@ -1,4 +1,4 @@
-//! Verifies what the tree finds. Candidates wait in groups, so that their cache misses overlap.
+//! Verifies what the tree finds. Blocks and targets wait in groups, so that their cache misses overlap.
 #![allow(unsafe_code)]
 
 use super::Value;
@@ -6,19 +6,23 @@ use super::condition::{Condition, Kind, Member};
 use super::entry::Subject;
 use super::event::Cell;
 use super::lexer::unquote;
-use super::list::List;
+use super::list::{List, Visit};
 use super::plan::{ACCEPT, Instruction};
 use super::record::{Rule, Target};
 use super::tree::Searcher;
+use crate::simd::prefetch;
 use crate::walk::IdVisitor;
 use crate::{Flow, Result};
 
 const GROUP: usize = 32;
+const BLOCKS: usize = 8;
 
 /// Gives an event's value for an attribute.
 pub(super) type Source<'a, 'v> = dyn Fn(usize) -> Result<Value<'v>> + 'a;
 
 pub(super) struct Candidates<'a, 'v> {
+    blocks: [Visit<'a>; BLOCKS],
+    blocks_len: usize,
     waiting: [Target; GROUP],
     waiting_len: usize,
     matches: [u64; GROUP],
@@ -35,7 +39,17 @@ impl<'a, 'v> Candidates<'a, 'v> {
         visit: &'a mut IdVisitor<'a>,
     ) -> Self {
         let (waiting, matches) = ([0; GROUP], [0; GROUP]);
-        Self { waiting, waiting_len: 0, matches, matches_len: 0, cells, source, visit }
+        Self {
+            blocks: Default::default(),
+            blocks_len: 0,
+            waiting,
+            waiting_len: 0,
+            matches,
+            matches_len: 0,
+            cells,
+            source,
+            visit,
+        }
     }
 
     /// Takes a target from the tree of a `Rules` that stays borrowed while `self` lives.
@@ -46,6 +60,21 @@ impl<'a, 'v> Candidates<'a, 'v> {
         self.waiting[self.waiting_len] = target;
         self.waiting_len += 1;
         if self.waiting_len == GROUP { self.verify() } else { Flow::Continue(()) }
+    }
+
+    fn scan(&mut self) -> Flow {
+        for position in 0..std::mem::take(&mut self.blocks_len) {
+            for entry in self.blocks[position].hits() {
+                match (entry.subject(), entry.passes(self.cells)) {
+                    (Subject { word: id, is_decided: true }, passes) => {
+                        self.report_if(passes, id)?
+                    }
+                    (Subject { word: target, .. }, true) => self.push(target)?,
+                    (_, false) => {}
+                }
+            }
+        }
+        Flow::Continue(())
     }
 
     fn verify(&mut self) -> Flow {
@@ -73,6 +102,7 @@ impl<'a, 'v> Candidates<'a, 'v> {
 
     /// A search ends with this.
     pub(super) fn flush(&mut self) -> Flow {
+        self.scan()?;
         self.verify()?;
         self.hand_over()
     }
@@ -112,18 +142,16 @@ impl<'a, 'v> Candidates<'a, 'v> {
     }
 }
 
-impl Searcher for Candidates<'_, '_> {
+impl<'a> Searcher<'a> for Candidates<'a, '_> {
     #[inline]
-    fn list(&mut self, list: &List, cells: &[Cell]) -> Flow {
-        list.scan(
-            cells,
-            #[inline(always)]
-            |entry| match (entry.subject(), entry.passes(cells)) {
-                (Subject { word: id, is_decided: true }, passes) => self.report_if(passes, id),
-                (Subject { word: target, .. }, true) => self.push(target),
-                (_, false) => Flow::Continue(()),
-            },
-        )
+    fn list(&mut self, list: &'a List) -> Flow {
+        list.prefetch();
+        list.covering(self.cells, |block| {
+            prefetch(block.entries);
+            self.blocks[self.blocks_len] = block;
+            self.blocks_len += 1;
+            if self.blocks_len == BLOCKS { self.scan() } else { Flow::Continue(()) }
+        })
     }
 
     #[inline]

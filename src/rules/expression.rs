@@ -31,7 +31,7 @@ pub(super) enum Term {
 }
 
 #[derive(Clone, Copy)]
-struct Node {
+pub(super) struct Node {
     term: Term,
     next: u32,
 }
@@ -64,16 +64,16 @@ impl Part {
 }
 
 pub(super) struct Expression {
-    nodes: Array<Node>,
+    pub(super) nodes: Array<Node>,
     /// The items of all the `IN` lists.
     pub(super) members: Array<Member>,
+    /// Where a name or a text is unquoted.
+    pub(super) scratch: Array<u8>,
 }
 
 impl Expression {
-    pub(super) fn new(budget: &Budget) -> Result<Self, Shortage> {
-        let mut nodes = Array::new(budget);
-        nodes.reserve(8)?;
-        Ok(Self { nodes, members: Array::new(budget) })
+    pub(super) fn new(budget: &Budget) -> Self {
+        Self { nodes: Array::new(budget), members: Array::new(budget), scratch: Array::new(budget) }
     }
 
     pub(super) fn join(

@@ -13,6 +13,7 @@ use super::record::Record;
 use super::schema::Schema;
 use super::selectivity::Sample;
 use super::tree::{Context, LIST_CAPACITY, Node};
+use super::workspace::Workspace;
 use crate::Result;
 use crate::memory::{Array, Budget, IdMap};
 
@@ -43,6 +44,7 @@ pub struct Rules {
     records: IdMap<Record>,
     /// One for each attribute.
     samples: Array<Sample>,
+    workspace: Workspace,
     list_capacity: usize,
     budget: Budget,
 }
@@ -56,7 +58,8 @@ impl Rules {
         samples.reserve_exact(schema.types.len())?;
         schema.types.iter().try_for_each(|_| samples.push(Sample::new(&budget)))?;
         let (root, records) = (Node::new(&budget), IdMap::new(&budget));
-        Ok(Self { schema, root, records, samples, list_capacity: LIST_CAPACITY, budget })
+        let workspace = Workspace::new(&budget);
+        Ok(Self { schema, root, records, samples, workspace, list_capacity: LIST_CAPACITY, budget })
     }
 
     /// The names and types of the attributes, in the order of the schema.
@@ -104,16 +107,22 @@ impl Rules {
     /// Bad grammar or an unknown name is a `Syntax` error, and a literal or an operator that does
     /// not suit its attribute is a `Type` error. Their text starts with the offset of the fault.
     pub fn insert(&mut self, id: u64, text: impl AsRef<[u8]>) -> Result<bool> {
-        self.insert_bytes(id, text.as_ref())
+        let outcome = self.insert_bytes(id, text.as_ref());
+        self.workspace.reset();
+        if self.is_empty() {
+            self.clear();
+        }
+        outcome
     }
 
     fn insert_bytes(&mut self, id: u64, text: &[u8]) -> Result<bool> {
-        let Self { schema, root, records, samples, list_capacity, budget } = self;
-        let (expression, top) = parse(text, schema, budget)?;
+        let Self { schema, root, records, samples, workspace, list_capacity, budget } = self;
+        let Workspace { expression, buffers } = workspace;
+        let top = parse(text, schema, expression)?;
         if records.get(id).is_some() {
             return Ok(false);
         }
-        let plan = Plan::new(&expression, top, samples, budget)?;
+        let plan = Plan::new(expression, top, samples, buffers)?;
         records.insert(id, Record::new(id, text, &plan, budget)?)?;
         let count = records.len();
         let record = records.get_mut(id).expect("it was just inserted");
@@ -152,6 +161,7 @@ impl Rules {
     /// Removes every rule and gives the memory back.
     pub fn clear(&mut self) {
         self.root = Node::new(&self.budget);
+        self.workspace = Workspace::new(&self.budget);
         self.records.clear();
         self.samples.iter_mut().for_each(Sample::clear);
     }

@@ -37,7 +37,7 @@ fn rank(Anchor { attribute, low, high }: Anchor, subject: Subject) -> Rank {
 
 /// The items that pass a test, of fewer than 64, found without a branch for each.
 #[inline(always)]
-fn passing<T>(items: &[T], test: impl Fn(&T) -> bool) -> impl Iterator<Item = &T> + Clone {
+fn passing<T>(items: &[T], test: impl Fn(&T) -> bool) -> impl Iterator<Item = &T> {
     let mut mask = items.iter().rfold(0_u64, |mask, item| mask << 1 | u64::from(test(item)));
     std::iter::from_fn(move || {
         let item = items.get(mask.trailing_zeros() as usize)?;
@@ -95,6 +95,23 @@ impl Block {
         self.entries.push(entry)?;
         (self.low, self.high) = (self.low.min(entry.low), self.high.max(entry.high));
         Ok(())
+    }
+}
+
+/// A block's entries, and an event's key for their anchors.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Visit<'a> {
+    pub(super) entries: &'a [Entry],
+    key: u64,
+}
+
+impl<'a> Visit<'a> {
+    /// The entries whose anchors hold the key.
+    #[inline(always)]
+    pub(super) fn hits(self) -> impl Iterator<Item = &'a Entry> {
+        passing(self.entries, move |entry| {
+            self.key.wrapping_sub(entry.low) <= entry.high - entry.low
+        })
     }
 }
 
@@ -191,38 +208,32 @@ impl List {
         if self.len == 0 { self.blocks.clear() } else { self.blocks.trim() }
     }
 
-    /// Visits the entries of each block that covers an event, with the event's key for that block.
+    /// Starts loading the bounds of the blocks.
     #[inline(always)]
-    pub(super) fn covering(
-        &self,
-        cells: &[Cell],
-        mut visit: impl FnMut(&[Entry], u64) -> Flow,
-    ) -> Flow {
+    pub(super) fn prefetch(&self) {
         prefetch(&*self.blocks);
-        for blocks in self.blocks.chunks(63) {
-            let mut covering = passing(blocks, |block| {
-                let Cell { key, is_null } = Cell::at(cells, block.attribute());
-                !is_null & (block.low <= key) & (key <= block.high)
-            });
-            covering.clone().for_each(|block| prefetch(&*block.entries));
-            covering.try_for_each(|block| {
-                visit(&block.entries, Cell::at(cells, block.attribute()).key)
-            })?;
-        }
-        Flow::Continue(())
     }
 
-    /// Visits the entries whose anchors hold an event.
+    /// Visits each block that covers an event.
     #[inline(always)]
-    pub(super) fn scan(&self, cells: &[Cell], mut visit: impl FnMut(&Entry) -> Flow) -> Flow {
-        self.covering(
-            cells,
-            #[inline(always)]
-            |entries, key| {
-                passing(entries, |entry| (entry.low <= key) & (key <= entry.high))
-                    .try_for_each(&mut visit)
-            },
-        )
+    pub(super) fn covering<'a>(
+        &'a self,
+        cells: &[Cell],
+        mut visit: impl FnMut(Visit<'a>) -> Flow,
+    ) -> Flow {
+        for blocks in self.blocks.chunks(63) {
+            let covering = passing(blocks, |block| {
+                let Cell { key, is_null } = Cell::at(cells, block.attribute());
+                !is_null & (key.wrapping_sub(block.low) <= block.high - block.low)
+            });
+            for block in covering {
+                visit(Visit {
+                    entries: &block.entries,
+                    key: Cell::at(cells, block.attribute()).key,
+                })?;
+            }
+        }
+        Flow::Continue(())
     }
 
     /// Panics if an invariant is broken, and visits every subject.

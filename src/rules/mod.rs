@@ -31,6 +31,7 @@ mod record;
 mod schema;
 mod selectivity;
 mod tree;
+mod workspace;
 
 pub use event::{Column, Value};
 pub use index::{Options, Rules};

@@ -14,21 +14,15 @@ use super::expression::{Expression, Junction, Term};
 use super::lexer::{Lexeme, Lexer, Token};
 use super::schema::Schema;
 use super::{MAX_CONDITIONS, MAX_NESTING, Type};
-use crate::memory::{Array, Budget};
 use crate::{Error, ErrorKind, Result, float_traps};
 
-/// Returns the expression and its root.
-pub(super) fn parse(text: &[u8], schema: &Schema, budget: &Budget) -> Result<(Expression, Term)> {
-    let mut parser = Parser {
-        lexer: Lexer::new(text)?,
-        schema,
-        expression: Expression::new(budget)?,
-        scratch: Array::new(budget),
-        conditions: 0,
-    };
+/// Fills an empty expression, and returns its root.
+pub(super) fn parse(text: &[u8], schema: &Schema, expression: &mut Expression) -> Result<Term> {
+    expression.nodes.reserve(8)?;
+    let mut parser = Parser { lexer: Lexer::new(text)?, schema, expression, conditions: 0 };
     let root = parser.disjunction(false, 0)?;
     parser.lexer.expect(Token::End, "AND, OR or the end")?;
-    Ok((parser.expression, root))
+    Ok(root)
 }
 
 /// A literal before its attribute is known.
@@ -48,8 +42,7 @@ enum Operand {
 struct Parser<'a> {
     lexer: Lexer<'a>,
     schema: &'a Schema,
-    expression: Expression,
-    scratch: Array<u8>,
+    expression: &'a mut Expression,
     conditions: usize,
 }
 
@@ -203,7 +196,7 @@ impl<'a> Parser<'a> {
         if !matches!(name.token, Token::Name | Token::QuotedName) {
             return Err(name.unexpected("an attribute's name"));
         }
-        let Some(attribute) = self.schema.find(name.meaning(&mut self.scratch)?) else {
+        let Some(attribute) = self.schema.find(name.meaning(&mut self.expression.scratch)?) else {
             return Err(name.error(ErrorKind::Syntax, format_args!("unknown attribute {name}")));
         };
         self.lexer.advance().map(|_| attribute)
@@ -230,7 +223,7 @@ impl<'a> Parser<'a> {
         match (lexeme.token, self.schema.types[usize::from(attribute)]) {
             (Token::Null, _) => Ok(Operand::Null),
             (Token::Text, Type::Text) => {
-                let text = lexeme.meaning(&mut self.scratch)?;
+                let text = lexeme.meaning(&mut self.expression.scratch)?;
                 let (key, start) = (text_key(text), lexeme.offset as u32);
                 let end = start + lexeme.source.len() as u32;
                 Ok(match has_own_key(text.len()) {

@@ -110,12 +110,29 @@ pub(super) struct Clause {
     pub(super) route: Route,
 }
 
-pub(super) struct Plan<'a> {
-    pub(super) expression: &'a Expression,
+/// Room for a plan.
+pub(super) struct Buffers {
     pub(super) program: Array<Instruction>,
     pub(super) clauses: Array<Clause>,
+    pub(super) shares: Array<Share>,
+}
+
+impl Buffers {
+    pub(super) fn new(budget: &Budget) -> Self {
+        Self {
+            program: Array::new(budget),
+            clauses: Array::new(budget),
+            shares: Array::new(budget),
+        }
+    }
+}
+
+pub(super) struct Plan<'a> {
+    pub(super) expression: &'a Expression,
+    pub(super) program: &'a mut Array<Instruction>,
+    pub(super) clauses: &'a mut Array<Clause>,
     /// The selectivity of each instruction's condition.
-    shares: Array<Share>,
+    shares: &'a mut Array<Share>,
 }
 
 impl<'a> Plan<'a> {
@@ -123,13 +140,9 @@ impl<'a> Plan<'a> {
         expression: &'a Expression,
         root: Term,
         samples: &[Sample],
-        budget: &Budget,
+        Buffers { program, clauses, shares }: &'a mut Buffers,
     ) -> Result<Self, Shortage> {
-        let (program, clauses, shares) =
-            (Array::new(budget), Array::new(budget), Array::new(budget));
         let mut plan = Self { expression, program, clauses, shares };
-        plan.program.reserve(root.size().into())?;
-        plan.shares.reserve(root.size().into())?;
         let root = Part { term: root, start: 0 };
         plan.compile(root, ACCEPT, REJECT)?;
         for &Instruction { condition, .. } in plan.program.iter() {
@@ -168,7 +181,7 @@ impl<'a> Plan<'a> {
             return Ok(());
         }
         for child in expression.children(part).filter(|child| !child.term.is(Junction::Or)) {
-            known.add(child.start, &self.shares);
+            known.add(child.start, self.shares);
         }
         if let Some(choice) = self.choice_to_expand(part, known) {
             known.retain(|step| self.may_repeat(step, choice.term.size().into()));

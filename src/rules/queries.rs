@@ -1,12 +1,15 @@
 //! Matching. An event has a value for each attribute, in the order of the schema. The ids of the
 //! rules that are true of it come once each, in no promised order.
 
-use super::candidates::Candidates;
+use super::candidates::{Candidates, Source};
 use super::event::Cell;
 use super::{Column, MAX_ATTRIBUTES, Rules, Value};
 use crate::error::ensure;
 use crate::walk::{IdBuffer, IdVisitor};
 use crate::{Error, Flow, Result};
+
+/// How many events of a batch are read together, so that their cache misses overlap.
+const GROUP: usize = 16;
 
 impl Rules {
     /// Visits runs of the ids of the rules that are true of an event, until `visit` breaks.
@@ -48,8 +51,7 @@ impl Rules {
         self.check_count(count, "values")?;
         with_cells(count, |cells| {
             self.read(&value, cells, None)?;
-            let mut visit = |ids: &[u64]| visit(ids);
-            Ok(self.search(cells, Candidates::new(cells, &value, &mut visit)))
+            Ok(self.search(cells, &value, visit))
         })
     }
 
@@ -74,13 +76,26 @@ impl Rules {
         }
         let mut buffer = IdBuffer::new(ids);
         offsets[0] = 0;
-        with_cells(count, |cells| {
-            for row in 0..rows {
-                let value = |attribute| column(attribute)?.value(row);
-                self.read(&value, cells, Some(row))?;
-                let mut visit = |ids: &[u64]| buffer.extend(ids);
-                let _ = self.search(cells, Candidates::new(cells, &value, &mut visit));
-                offsets[row + 1] = buffer.total;
+        let group = GROUP.min(MAX_ATTRIBUTES / count);
+        with_cells(group * count, |cells| {
+            let source = |row: usize| {
+                let column = &column;
+                move |attribute| column(attribute)?.value(row)
+            };
+            for first in (0..rows).step_by(group) {
+                let cells = &mut cells[..group.min(rows - first) * count];
+                for (row, event) in (first..).zip(cells.chunks_mut(count)) {
+                    self.read(&source(row), event, Some(row))?;
+                }
+                cells.chunks(count).for_each(|event| self.root.prefetch_bounds(event));
+                let mut events = (first..).zip(cells.chunks(count)).peekable();
+                while let Some((row, event)) = events.next() {
+                    if let Some((_, next)) = events.peek() {
+                        self.root.prefetch_blocks(next);
+                    }
+                    let _ = self.search(event, &source(row), &mut |ids| buffer.extend(ids));
+                    offsets[row + 1] = buffer.total;
+                }
             }
             Ok(buffer.total)
         })
@@ -89,11 +104,28 @@ impl Rules {
     /// How many list entries and candidates a match of this event looks at.
     #[cfg(feature = "testing")]
     pub fn examined(&self, event: &[Value]) -> usize {
+        use super::list::List;
+        struct Counter<'a>(&'a [Cell], usize);
+
+        impl super::tree::Searcher<'_> for Counter<'_> {
+            fn list(&mut self, list: &List) -> Flow {
+                list.covering(self.0, |block| {
+                    self.1 += block.entries.len();
+                    Flow::Continue(())
+                })
+            }
+
+            fn run(&mut self, targets: &[u64]) -> Flow {
+                self.1 += targets.len();
+                Flow::Continue(())
+            }
+        }
+
         with_cells(event.len(), |cells| {
             self.read(&|attribute| Ok(event[attribute]), cells, None).expect("a valid event");
-            let mut count = 0;
-            let _ = self.root.search(cells, &mut count);
-            count
+            let mut counter = Counter(cells, 0);
+            let _ = self.root.search(cells, &mut counter);
+            counter.1
         })
     }
 
@@ -117,7 +149,8 @@ impl Rules {
         Ok(())
     }
 
-    fn search(&self, cells: &[Cell], mut candidates: Candidates) -> Flow {
+    fn search(&self, cells: &[Cell], source: &Source, visit: &mut IdVisitor) -> Flow {
+        let mut candidates = Candidates::new(cells, source, visit);
         self.root.search(cells, &mut candidates)?;
         candidates.flush()
     }

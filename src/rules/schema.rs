@@ -1,6 +1,5 @@
 //! The names and types of the attributes.
 
-use std::cmp::Ordering;
 use std::ffi::CStr;
 use std::fmt;
 
@@ -48,8 +47,8 @@ pub(super) struct Schema {
     names: Array<u8>,
     /// Where each name starts, and then where the next would.
     starts: Array<u32>,
-    /// The attributes in the order of [`compare_names`].
-    by_name: Array<u16>,
+    /// Each name's [`fingerprint`] and attribute, sorted.
+    by_name: Array<(u32, u16)>,
 }
 
 impl Schema {
@@ -82,12 +81,13 @@ impl Schema {
             let cause = format_args!("more than {MAX_ATTRIBUTES} attributes");
             return Err(lexeme.error(ErrorKind::Limit, cause));
         }
-        let Err(rank) = self.search(name) else {
+        if self.find(name).is_some() {
             return Err(lexeme.error(ErrorKind::Syntax, format_args!("{lexeme} is declared twice")));
-        };
+        }
         let keyword = lexer.advance()?;
         let kind = Type::named(keyword.source);
-        self.by_name.insert(rank, self.types.len() as u16)?;
+        let item = (fingerprint(name), self.types.len() as u16);
+        self.by_name.insert(self.by_name.partition_point(|&held| held < item), item)?;
         self.types.push(kind.ok_or_else(|| keyword.unexpected("INTEGER, REAL or TEXT"))?)?;
         self.names.extend_from_slice(name)?;
         self.names.push(0)?;
@@ -95,7 +95,13 @@ impl Schema {
     }
 
     pub(super) fn find(&self, name: &[u8]) -> Option<u16> {
-        self.search(name).ok().map(|rank| self.by_name[rank])
+        let wanted = fingerprint(name);
+        let from = &self.by_name[self.by_name.partition_point(|&(print, _)| print < wanted)..];
+        let alike = from.iter().take_while(|&&(print, _)| print == wanted);
+        alike.map(|&(_, attribute)| attribute).find(|&attribute| {
+            let [start, next] = [0, 1].map(|step| self.starts[usize::from(attribute) + step]);
+            self.names[start as usize..next as usize - 1].eq_ignore_ascii_case(name)
+        })
     }
 
     pub(super) fn c_name(&self, attribute: usize) -> &CStr {
@@ -106,17 +112,11 @@ impl Schema {
     pub(super) fn name(&self, attribute: usize) -> &str {
         self.c_name(attribute).to_str().expect("names are cut from a str at ASCII bytes")
     }
-
-    fn search(&self, name: &[u8]) -> Result<usize, usize> {
-        self.by_name.binary_search_by(|&attribute| {
-            let [start, next] = [0, 1].map(|step| self.starts[usize::from(attribute) + step]);
-            compare_names(&self.names[start as usize..next as usize - 1], name)
-        })
-    }
 }
 
-/// An order that ignores ASCII case, and seldom needs to read the bytes.
-fn compare_names(a: &[u8], b: &[u8]) -> Ordering {
-    let lower = u8::to_ascii_lowercase;
-    a.len().cmp(&b.len()).then_with(|| a.iter().map(lower).cmp(b.iter().map(lower)))
+/// A quick hash that ignores ASCII case, from the length and the bytes at the ends.
+fn fingerprint(name: &[u8]) -> u32 {
+    let byte = |position: usize| name.get(position).map_or(0, u8::to_ascii_lowercase);
+    let [last, before] = [1, 2].map(|back| byte(name.len().wrapping_sub(back)));
+    u32::from_le_bytes([name.len() as u8, byte(0), before, last])
 }

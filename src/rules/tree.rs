@@ -25,6 +25,7 @@ use super::record::{Filing, Slot, Target, fill_slot, token_in};
 use crate::memory::{Array, Budget, IdMap};
 use crate::predicates::engine::{Engine, Shape, Token};
 use crate::predicates::{Config, packed};
+use crate::simd::prefetch;
 use crate::{Flow, Result};
 
 /// An event reads the bounds of all of a list's blocks, so past this a predicate index is faster.
@@ -42,25 +43,28 @@ pub(super) struct Context<'a> {
 }
 
 /// Takes what an event reaches.
-pub(super) trait Searcher {
-    fn list(&mut self, list: &List, cells: &[Cell]) -> Flow;
+pub(super) trait Searcher<'a> {
+    /// Whether to ask the predicate indexes.
+    const STABS: bool = true;
+
+    fn list(&mut self, list: &'a List) -> Flow;
 
     /// Targets from a predicate index.
     fn run(&mut self, targets: &[Target]) -> Flow;
 }
 
-/// Counts the targets.
-#[cfg(feature = "testing")]
-impl Searcher for usize {
-    fn list(&mut self, list: &List, cells: &[Cell]) -> Flow {
-        list.covering(cells, |entries, _| {
-            *self += entries.len();
-            Flow::Continue(())
-        })
+/// Visits the lists alone.
+struct Scout<F>(F);
+
+impl<F: FnMut(&List) -> Flow> Searcher<'_> for Scout<F> {
+    const STABS: bool = false;
+
+    #[inline(always)]
+    fn list(&mut self, list: &List) -> Flow {
+        self.0(list)
     }
 
-    fn run(&mut self, targets: &[Target]) -> Flow {
-        *self += targets.len();
+    fn run(&mut self, _: &[Target]) -> Flow {
         Flow::Continue(())
     }
 }
@@ -194,20 +198,45 @@ impl Node {
         }
     }
 
-    pub(super) fn search(&self, cells: &[Cell], searcher: &mut impl Searcher) -> Flow {
-        searcher.list(&self.list, cells)?;
+    pub(super) fn search<'a, S: Searcher<'a>>(&'a self, cells: &[Cell], searcher: &mut S) -> Flow {
+        searcher.list(&self.list)?;
         for branch in self.branches.iter() {
             let Cell { key, is_null } = Cell::at(cells, branch.attribute);
             if let Some(child) = branch.children.get(key) {
                 child.search(cells, searcher)?;
             }
             if let Some(ranges) = &branch.ranges
+                && S::STABS
                 && !is_null
             {
                 ranges.engine.stab(key, &mut |targets| searcher.run(targets))?;
             }
         }
         Flow::Continue(())
+    }
+
+    /// Starts loading the bounds of the blocks that an event will need.
+    pub(super) fn prefetch_bounds(&self, cells: &[Cell]) {
+        let _ = self.search(
+            cells,
+            &mut Scout(|list: &List| {
+                list.prefetch();
+                Flow::Continue(())
+            }),
+        );
+    }
+
+    /// Starts loading the blocks themselves.
+    pub(super) fn prefetch_blocks(&self, cells: &[Cell]) {
+        let _ = self.search(
+            cells,
+            &mut Scout(|list: &List| {
+                list.covering(cells, |block| {
+                    prefetch(block.entries);
+                    Flow::Continue(())
+                })
+            }),
+        );
     }
 
     fn is_empty(&self) -> bool {

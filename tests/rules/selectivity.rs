@@ -18,7 +18,7 @@ fn stays_cheap(rule: impl Fn(i64) -> String) {
         for n in (0..COUNT).step_by(997) {
             assert_eq!(matches(&rules, &event(n)), [n as u64]);
             let examined = rules.examined(&event(n));
-            assert!(examined < 800, "{examined} were examined for {}, stride {stride}", rule(n));
+            assert!(examined < 200, "{examined} were examined for {}, stride {stride}", rule(n));
         }
     }
 }
