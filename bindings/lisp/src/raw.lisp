@@ -40,16 +40,17 @@
    #:sdx-window-count #:sdx-window-stats #:sdx-window-read-stats #:sdx-window-range-map
    #:sdx-window-read #:sdx-predicates-engine-name #:sdx-predicates-create #:sdx-predicates-free
    #:sdx-predicates-clear #:sdx-predicates-length #:sdx-predicates-bytes #:sdx-predicates-ids
-   #:sdx-predicates-delete #:sdx-predicates-insert-i64 #:sdx-predicates-insert-f64
-   #:sdx-predicates-insert-batch-i64 #:sdx-predicates-insert-batch-f64 #:sdx-predicates-get-i64
-   #:sdx-predicates-get-f64 #:sdx-predicates-match-i64 #:sdx-predicates-match-f64
-   #:sdx-predicates-match-into-i64 #:sdx-predicates-match-into-f64
-   #:sdx-predicates-match-batch-i64 #:sdx-predicates-match-batch-f64 #:sdx-predicates-count-i64
-   #:sdx-predicates-count-f64 #:sdx-predicates-range-map-i64 #:sdx-predicates-range-map-f64
-   #:sdx-predicates-range-into-i64 #:sdx-predicates-range-into-f64 #:sdx-rules-create
-   #:sdx-rules-free #:sdx-rules-clear #:sdx-rules-length #:sdx-rules-bytes #:sdx-rules-attribute
-   #:sdx-rules-attribute-position #:sdx-rules-insert #:sdx-rules-get #:sdx-rules-ids
-   #:sdx-rules-delete #:sdx-rules-match #:sdx-rules-match-into #:sdx-rules-match-batch))
+   #:sdx-predicates-delete #:sdx-predicates-delete-batch #:sdx-predicates-insert-i64
+   #:sdx-predicates-insert-f64 #:sdx-predicates-insert-batch-i64
+   #:sdx-predicates-insert-batch-f64 #:sdx-predicates-get-i64 #:sdx-predicates-get-f64
+   #:sdx-predicates-match-i64 #:sdx-predicates-match-f64 #:sdx-predicates-match-into-i64
+   #:sdx-predicates-match-into-f64 #:sdx-predicates-match-batch-i64
+   #:sdx-predicates-match-batch-f64 #:sdx-predicates-count-i64 #:sdx-predicates-count-f64
+   #:sdx-predicates-range-map-i64 #:sdx-predicates-range-map-f64 #:sdx-predicates-range-into-i64
+   #:sdx-predicates-range-into-f64 #:sdx-rules-create #:sdx-rules-free #:sdx-rules-clear
+   #:sdx-rules-length #:sdx-rules-bytes #:sdx-rules-attribute #:sdx-rules-attribute-position
+   #:sdx-rules-insert #:sdx-rules-get #:sdx-rules-ids #:sdx-rules-delete #:sdx-rules-match
+   #:sdx-rules-match-into #:sdx-rules-match-batch))
 
 (in-package #:streamdex.raw)
 
@@ -174,7 +175,13 @@
 
 (cffi:defcstruct sdx-predicates-options
   (:struct-size :size)
-  (:max-bytes :size))
+  (:max-bytes :size)
+  (:domain-low-i64 :int64)
+  (:domain-high-i64 :int64)
+  (:segment-size-i64 :int64)
+  (:domain-low-f64 :double)
+  (:domain-high-f64 :double)
+  (:segment-size-f64 :double))
 
 (cffi:defcstruct sdx-rules-options
   (:struct-size :size)
@@ -480,6 +487,9 @@
 
 (define-function ("sdx_predicates_delete" sdx-predicates-delete) :int32
   (index :pointer) (id :uint64))
+
+(define-function ("sdx_predicates_delete_batch" sdx-predicates-delete-batch) :int32
+  (index :pointer) (ids :pointer) (count :size) (deleted :pointer))
 
 (define-function ("sdx_predicates_insert_i64" sdx-predicates-insert-i64) :int32
   (index :pointer) (id :uint64) (op :int32) (a :int64) (b :int64))
