@@ -85,6 +85,14 @@ impl<'a> IdBuffer<'a> {
         Self { ids, total: 0 }
     }
 
+    /// The next `len` slots, which count as written, if they all fit.
+    #[inline]
+    pub(crate) fn claim(&mut self, len: usize) -> Option<&mut [u64]> {
+        let room = self.ids.get_mut(self.total..self.total + len)?;
+        self.total += len;
+        Some(room)
+    }
+
     #[inline]
     pub(crate) fn extend(&mut self, run: &[u64]) -> Flow {
         if let Some(room) = self.ids.get_mut(self.total..) {

@@ -1,7 +1,7 @@
 //! What a predicate engine must do.
 
 use super::Config;
-use crate::walk::IdVisitor;
+use crate::walk::{IdBuffer, IdVisitor};
 use crate::{Flow, Result};
 
 /// A predicate as a set of order-preserving keys, with all ends included. It is never empty:
@@ -35,6 +35,8 @@ impl Shape {
 pub(crate) type Token = u32;
 
 pub(crate) const TOKEN_LIMIT: Token = 1 << 28;
+
+pub(crate) const BATCH: usize = 64;
 
 /// Makes an empty engine, whose containers draw on the configuration's budget. The front charges
 /// for the box.
@@ -76,13 +78,16 @@ pub(crate) trait Engine: Send + Sync {
     /// Starts loading what removing a stored predicate will read.
     fn prefetch(&self, _id: u64, _shape: Shape) {}
 
-    /// Stabs each key in turn, and calls `visit` with the key's position and a run of its ids.
-    fn stab_batch(&self, keys: &[u64], visit: &mut dyn FnMut(usize, &[u64])) {
-        for (position, &key) in keys.iter().enumerate() {
-            let _ = self.stab(key, &mut |ids| {
-                visit(position, ids);
-                Flow::Continue(())
-            });
+    /// As [`stab`](Self::stab), for an engine that can write straight into the buffer.
+    fn stab_into(&self, key: u64, buffer: &mut IdBuffer) {
+        let _ = self.stab(key, &mut |ids| buffer.extend(ids));
+    }
+
+    /// Stabs up to [`BATCH`] keys in turn, and notes the buffer's total after each.
+    fn stab_batch(&self, keys: &[u64], buffer: &mut IdBuffer, ends: &mut [usize]) {
+        for (&key, end) in keys.iter().zip(ends) {
+            self.stab_into(key, buffer);
+            *end = buffer.total;
         }
     }
 }

@@ -1,13 +1,11 @@
 //! The predicate front: the queries. Ids come once each, in no promised order, and a NaN value
 //! matches nothing.
 
+use super::engine::BATCH;
 use super::{Attribute, PredicateIndex};
 use crate::error::ensure;
 use crate::walk::{IdBuffer, IdRuns};
 use crate::{Flow, Result};
-
-/// How many values of a batch go to the engine together.
-const GROUP: usize = 64;
 
 impl PredicateIndex {
     /// Visits runs of the ids whose predicates `x` satisfies, until `visit` breaks.
@@ -25,7 +23,9 @@ impl PredicateIndex {
     #[inline]
     pub fn match_into<T: Attribute>(&self, x: T, ids: &mut [u64]) -> Result<usize> {
         let mut buffer = IdBuffer::new(ids);
-        let _ = self.match_each(x, |run| buffer.extend(run))?;
+        if let Some(key) = self.key_of(x)? {
+            self.engine.stab_into(key, &mut buffer);
+        }
         Ok(buffer.total)
     }
 
@@ -44,22 +44,20 @@ impl PredicateIndex {
             "offsets must be one longer than values"
         );
         let mut buffer = IdBuffer::new(ids);
-        offsets.fill(0);
-        for (values, counts) in values.chunks(GROUP).zip(offsets[1..].chunks_mut(GROUP)) {
-            let (mut keys, mut origins, mut len) = ([0; GROUP], [0; GROUP], 0);
-            for (origin, value) in values.iter().enumerate() {
-                if let Some(key) = T::TYPE.key_of(value.into_word()) {
-                    (keys[len], origins[len]) = (key, origin);
-                    len += 1;
-                }
+        offsets[0] = 0;
+        let mut done = 0;
+        while done < values.len() {
+            // A batch ends before a NaN, which then matches nothing by itself.
+            let numbers = values[done..].iter().map_while(|x| T::TYPE.key_of(x.into_word()));
+            let mut keys = [0; BATCH];
+            let mut len = 0;
+            for key in numbers.take(BATCH) {
+                keys[len] = key;
+                len += 1;
             }
-            self.engine.stab_batch(&keys[..len], &mut |position, run| {
-                counts[origins[position]] += run.len();
-                let _ = buffer.extend(run);
-            });
-        }
-        for position in 1..offsets.len() {
-            offsets[position] += offsets[position - 1];
+            offsets[done + 1] = buffer.total;
+            self.engine.stab_batch(&keys[..len], &mut buffer, &mut offsets[done + 1..]);
+            done += len.max(1);
         }
         Ok(buffer.total)
     }

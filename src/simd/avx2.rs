@@ -74,6 +74,16 @@ impl Simd for Avx2 {
         (Vector(unsafe { _mm256_maskload_epi64(words.as_ptr().cast(), present.0) }), present)
     }
 
+    #[inline(always)]
+    fn equal_halves(self, halves: &[u32; 2 * LANES], wanted: u32) -> u8 {
+        // SAFETY: detected, and the reference covers the 32 bytes read.
+        unsafe {
+            let halves = _mm256_loadu_si256(halves.as_ptr().cast());
+            let equal = _mm256_cmpeq_epi32(halves, _mm256_set1_epi32(wanted as i32));
+            _mm256_movemask_ps(_mm256_castsi256_ps(equal)) as u8
+        }
+    }
+
     /// Three plain comparisons pick a cache line, and two vectors search it.
     #[inline(always)]
     fn rank(self, keys: &[u64; WIDTH], key: u64) -> usize {

@@ -33,6 +33,12 @@ pub(crate) trait Simd: Copy + Send + Sync + 'static {
     /// Loads up to four words, with zeros after them, and gives the mask of the lanes loaded.
     fn load_partial(self, words: &[u64]) -> (Self::Lanes, Self::Lanes);
 
+    /// A bit for each of eight 32-bit words that equals `wanted`.
+    #[inline(always)]
+    fn equal_halves(self, halves: &[u32; 2 * LANES], wanted: u32) -> u8 {
+        halves.iter().rev().fold(0, |bits, &half| bits << 1 | u8::from(half == wanted))
+    }
+
     /// How many of the sorted `keys` are less than `key`.
     fn rank(self, keys: &[u64; WIDTH], key: u64) -> usize;
 

@@ -122,12 +122,24 @@ pub struct Trial<T> {
     bounds: Bounds<T>,
     rng: Rng,
     step: i64,
+    /// Whether ids come from one counter, as opposed to three that lie far apart.
+    counts_ids: bool,
+    /// The step at which that counter's upper half changes.
+    carry_at: u64,
 }
 
 impl<T: Value> Trial<T> {
     pub fn new(options: &Options, bounds: Bounds<T>, seed: u64) -> Self {
         let index = PredicateIndex::new(T::TYPE, options).unwrap();
-        Self { index, model: Vec::new(), bounds, rng: Rng::with_seed(seed), step: 0 }
+        Self {
+            index,
+            model: Vec::new(),
+            bounds,
+            rng: Rng::with_seed(seed),
+            step: 0,
+            counts_ids: seed % 2 == 1,
+            carry_at: 700 + seed * seed,
+        }
     }
 
     /// Grows the index, churns it, and drains it, for `steps` calls each.
@@ -162,6 +174,7 @@ impl<T: Value> Trial<T> {
         // Each of these is one to one, and together they reach 0 and u64::MAX.
         let step = self.step as u64 - 1;
         let id = [step / 3, !(step / 3), (step / 3 + 1) << 32][step as usize % 3];
+        let id = if self.counts_ids { (8 << 32) - self.carry_at + step } else { id };
         (id, Predicate::new(OPS[op], a, if op < 6 { T::default() } else { b }))
     }
 
@@ -210,6 +223,9 @@ impl<T: Value> Trial<T> {
             assert_eq!(sorted(ids[offsets[at]..offsets[at + 1]].to_vec()), expected);
             assert_eq!(self.index.count(x), Ok(expected.len() as u64));
 
+            let mut whole = vec![0; expected.len()];
+            assert_eq!(self.index.match_into(x, &mut whole), Ok(expected.len()));
+            assert_eq!(sorted(whole), expected);
             let mut short = vec![0; expected.len() / 2];
             assert_eq!(self.index.match_into(x, &mut short), Ok(expected.len()));
             assert!(short.iter().all(|id| expected.binary_search(id).is_ok()));

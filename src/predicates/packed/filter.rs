@@ -1,73 +1,10 @@
-//! Picking ids out of a block, and where the ids of an answer go.
+//! Picking ids out of a block or a bucket, four at a time.
 
+use super::sink::Sink;
 use crate::Flow;
 use crate::simd::{LANES, Lanes, Simd};
-use crate::walk::IdVisitor;
-
-/// The most ids that [`filter`] takes.
-pub(super) const MOST_IDS: usize = 120;
 
 const SIGN: u64 = 1 << 63;
-
-/// Takes the ids that a query finds.
-pub(super) trait Sink {
-    /// Whether only the number of ids matters, so that whole blocks need not be read.
-    const COUNTS: bool;
-
-    /// Takes a run, which may be empty.
-    fn take(&mut self, ids: &[u64]) -> Flow;
-
-    /// Takes the number of some ids in place of them. Only where `COUNTS`.
-    fn take_count(&mut self, count: u64);
-}
-
-pub(super) struct Emitter<'a, 'v> {
-    pub(super) visit: &'a mut IdVisitor<'v>,
-    /// An id that is yet to be found, and must be left out.
-    pub(super) omit: Option<u64>,
-}
-
-impl Emitter<'_, '_> {
-    #[cold]
-    fn take_all_but(&mut self, omitted: u64, ids: &[u64]) -> Flow {
-        self.omit = Some(omitted).filter(|id| !ids.contains(id));
-        ids.split(|&id| id == omitted).filter(|run| !run.is_empty()).try_for_each(&mut *self.visit)
-    }
-}
-
-impl Sink for Emitter<'_, '_> {
-    const COUNTS: bool = false;
-
-    #[inline(always)]
-    fn take(&mut self, ids: &[u64]) -> Flow {
-        match self.omit {
-            Some(omitted) => self.take_all_but(omitted, ids),
-            None if ids.is_empty() => Flow::Continue(()),
-            None => (self.visit)(ids),
-        }
-    }
-
-    fn take_count(&mut self, _: u64) {
-        unreachable!("a visitor needs the ids themselves");
-    }
-}
-
-pub(super) struct Counter(pub(super) u64);
-
-impl Sink for Counter {
-    const COUNTS: bool = true;
-
-    #[inline(always)]
-    fn take(&mut self, ids: &[u64]) -> Flow {
-        self.0 += ids.len() as u64;
-        Flow::Continue(())
-    }
-
-    #[inline(always)]
-    fn take_count(&mut self, count: u64) {
-        self.0 += count;
-    }
-}
 
 /// A test of four keys at once against `from..=to`.
 #[derive(Clone, Copy)]
@@ -104,7 +41,7 @@ pub(super) fn filter<S: Simd, const N: usize>(
     rejects: impl Fn(usize) -> usize,
     sink: &mut impl Sink,
 ) -> Flow {
-    const { assert!(N <= MOST_IDS && N.is_multiple_of(LANES)) };
+    const { assert!(N.is_multiple_of(LANES)) };
     let (mut kept, mut count) = ([0; N], 0);
     for (group, lanes) in ids.as_chunks::<LANES>().0.iter().enumerate().take(len.div_ceil(LANES)) {
         let in_use = (1 << (len - group * LANES).min(LANES)) - 1;

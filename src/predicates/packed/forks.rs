@@ -11,9 +11,10 @@
 //! exactly the ranges whose low end lies in `start..=key`, and a key right of it by those whose high
 //! end lies in `key..=end`: one run of one [`List`], whatever the ranges are like.
 
+use super::block::Blocks;
 use super::directory::Place;
-use super::filter::Sink;
-use super::list::{Blocks, List};
+use super::list::List;
+use super::sink::Sink;
 use crate::Flow;
 use crate::memory::{Array, Budget, Shortage};
 use crate::simd::Simd;

@@ -10,28 +10,20 @@
 //! change appends or swap-removes. A search filters the two blocks at its ends, and hands over
 //! those between them whole. No block is empty, and an id stands once in a list.
 
+use super::block::{Block, Blocks, CAPACITY, Coding};
 use super::directory::{Directory, Entry, Place, total_len};
-use super::filter::{MOST_IDS, Sink, Within, filter, position};
+use super::filter::{Within, filter};
+use super::sink::Sink;
 use crate::Flow;
-use crate::memory::{Budget, Pool, Shortage};
+use crate::memory::{Budget, Shortage};
 use crate::simd::{Simd, prefetch};
 
-const CAPACITY: usize = MOST_IDS;
-
-/// An odd number of cache lines, so that the blocks' ids spread over all of the cache's sets.
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-pub(super) struct Block {
-    pub(super) ids: [u64; CAPACITY],
-    pub(super) keys: [u64; CAPACITY],
-    /// Names the list, for when the block is moved.
-    pub(super) tag: u8,
-}
-
-pub(super) type Blocks = Pool<Block>;
+/// How many blocks a search loads ahead of the one that it copies.
+const LOOKAHEAD: usize = 3;
 
 pub(super) struct List {
     pub(super) directory: Directory<u128>,
+    pub(super) coding: Coding,
     pub(super) tag: u8,
 }
 
@@ -42,7 +34,7 @@ pub(super) fn pair(key: u64, id: u64) -> u128 {
 
 impl List {
     pub(super) fn new(tag: u8, budget: &Budget) -> Self {
-        Self { directory: Directory::new(budget), tag }
+        Self { directory: Directory::new(budget), coding: Coding::starting_with(0), tag }
     }
 
     #[inline(always)]
@@ -63,16 +55,16 @@ impl List {
         id: u64,
     ) -> Result<(), Shortage> {
         if self.is_empty() {
-            self.start(blocks)?;
+            self.start(blocks, id)?;
         }
+        self.coding.admit(id);
         let mut place = self.directory.locate(pair(key, id));
         if self.directory.entry(place).len as usize == CAPACITY {
             place = self.split(blocks, place, pair(key, id))?;
         }
         let Entry { block, len } = self.directory.entry(place);
-        let (block, len) = (&mut blocks[block], len as usize);
-        (block.keys[len], block.ids[len]) = (key, id);
-        self.directory.set_len(place, len + 1);
+        blocks[block].set(self.coding, len as usize, (key, id));
+        self.directory.set_len(place, len as usize + 1);
         Ok(())
     }
 
@@ -87,7 +79,7 @@ impl List {
     pub(super) fn approach(&self, blocks: &Blocks, key: u64, id: u64) -> Place {
         let place = self.directory.locate(pair(key, id));
         let Entry { block, len } = self.directory.entry(place);
-        prefetch(&blocks[block].ids[..len as usize]);
+        blocks[block].prefetch_ids(self.coding);
         prefetch(&blocks[block].keys[len as usize - 1]);
         place
     }
@@ -102,8 +94,9 @@ impl List {
     ) {
         let Entry { block, len } = self.directory.entry(place);
         let (block, last) = (&mut blocks[block], len as usize - 1);
-        let at = position(simd, &block.ids, len as usize, id).expect("the id is stored");
-        (block.keys[at], block.ids[at]) = (block.keys[last], block.ids[last]);
+        let at = block.position(simd, self.coding, id);
+        assert!(at <= last, "the id is stored");
+        block.set(self.coding, at, block.get(self.coding, last));
         self.directory.set_len(place, last);
         if last < CAPACITY / 4 {
             self.tidy(blocks, place);
@@ -147,6 +140,7 @@ impl List {
         let ends = &ends[..if first == last { 1 } else { 2 }];
         for &Entry { block, len } in ends {
             prefetch(&blocks[block].keys[..len as usize]);
+            blocks[block].prefetch_ids(self.coding);
         }
 
         if first != last {
@@ -156,17 +150,18 @@ impl List {
                     continue;
                 }
                 for (at, &Entry { block, len }) in entries.iter().enumerate() {
-                    if let Some(next) = entries.get(at + 2) {
-                        prefetch(&blocks[next.block].ids[..next.len as usize]);
+                    if let Some(ahead) = entries.get(at + LOOKAHEAD) {
+                        blocks[ahead.block].prefetch_ids(self.coding);
                     }
-                    sink.take(&blocks[block].ids[..len as usize])?;
+                    sink.take_block(&blocks[block], self.coding, len as usize)?;
                 }
             }
         }
 
         let within = Within::new(simd, from, to);
         for &Entry { block, len } in ends {
-            let Block { ids, keys, .. } = &blocks[block];
+            let (keys, ids) = (&blocks[block].keys, &mut [0; CAPACITY]);
+            blocks[block].copy_ids(self.coding, &mut ids[..len as usize]);
             filter(
                 simd,
                 ids,
@@ -181,17 +176,14 @@ impl List {
 
     /// Follows one of this list's blocks to where it has moved.
     pub(super) fn repoint(&mut self, blocks: &Blocks, moved: u32) {
-        let place = self.directory.locate(pair(blocks[moved].keys[0], blocks[moved].ids[0]));
-        self.directory.set_block(place, moved);
-    }
-
-    fn new_block(&self, blocks: &mut Blocks) -> Result<u32, Shortage> {
-        blocks.allocate(Block { ids: [0; CAPACITY], keys: [0; CAPACITY], tag: self.tag })
+        let (key, id) = blocks[moved].get(self.coding, 0);
+        self.directory.set_block(self.directory.locate(pair(key, id)), moved);
     }
 
     #[cold]
-    fn start(&mut self, blocks: &mut Blocks) -> Result<(), Shortage> {
-        let block = self.new_block(blocks)?;
+    fn start(&mut self, blocks: &mut Blocks, first_id: u64) -> Result<(), Shortage> {
+        self.coding = Coding::starting_with(first_id);
+        let block = blocks.allocate(Block::new(self.tag))?;
         self.directory.start(u128::MAX, block).inspect_err(|_| blocks.free(block))
     }
 
@@ -204,26 +196,29 @@ impl List {
         arriving: u128,
     ) -> Result<Place, Shortage> {
         let full = self.directory.entry(place).block;
-        let Block { ids, keys, .. } = &blocks[full];
-        let mut pairs: [u128; CAPACITY] = std::array::from_fn(|at| pair(keys[at], ids[at]));
+        let mut pairs = [0; CAPACITY];
+        for (at, slot) in pairs.iter_mut().enumerate() {
+            let (key, id) = blocks[full].get(self.coding, at);
+            *slot = pair(key, id);
+        }
 
         // Sorted arrival keeps to one end of the list, and should leave full blocks behind it.
-        let rank = pairs.iter().filter(|&&stored| stored < arriving).count();
+        let rank = || pairs.iter().filter(|&&stored| stored < arriving).count();
         let keep = match (self.directory.before(place), self.directory.after(place)) {
-            (_, None) if rank >= CAPACITY * 7 / 8 => CAPACITY * 7 / 8,
-            (None, _) if rank <= CAPACITY / 8 => CAPACITY / 8,
+            (_, None) if rank() >= CAPACITY * 7 / 8 => CAPACITY * 7 / 8,
+            (None, _) if rank() <= CAPACITY / 8 => CAPACITY / 8,
             _ => CAPACITY / 2,
         };
         let bound = *pairs.select_nth_unstable(keep - 1).1;
 
-        let fresh = self.new_block(blocks)?;
+        let fresh = blocks.allocate(Block::new(self.tag))?;
         let places =
             self.directory.divide(place, bound, fresh).inspect_err(|_| blocks.free(fresh))?;
         let (lower, upper) = pairs.split_at(keep);
         for (place, block, pairs) in [(places[0], fresh, lower), (places[1], full, upper)] {
-            let Block { ids, keys, .. } = &mut blocks[block];
-            for ((key, id), &pair) in keys.iter_mut().zip(ids).zip(pairs) {
-                (*key, *id) = ((pair >> 64) as u64, pair as u64);
+            let block = &mut blocks[block];
+            for (at, &pair) in pairs.iter().enumerate() {
+                block.set(self.coding, at, ((pair >> 64) as u64, pair as u64));
             }
             self.directory.set_len(place, pairs.len());
         }
@@ -236,8 +231,8 @@ impl List {
             let [lower, upper] = places.map(|place| self.directory.entry(place));
             let [source, target] = blocks.pair_mut(lower.block, upper.block);
             let (moved, len) = (lower.len as usize, upper.len as usize);
-            target.keys[len..len + moved].copy_from_slice(&source.keys[..moved]);
-            target.ids[len..len + moved].copy_from_slice(&source.ids[..moved]);
+            (0..moved)
+                .for_each(|at| target.set(self.coding, len + at, source.get(self.coding, at)));
             self.directory.set_len(places[1], len + moved);
             self.directory.remove(places[0]);
             blocks.free(lower.block);

@@ -8,23 +8,26 @@
 //! | a range among few others | [`Slabs`] | found in one bucket |
 //! | any other range | [`Forks`] | one run for each level |
 
+mod block;
 mod directory;
 mod filter;
 mod forks;
 mod list;
+mod sink;
 mod slabs;
 #[cfg(feature = "testing")]
 mod validate;
 
 use super::Config;
-use super::engine::{Engine, Shape, Token};
+use super::engine::{BATCH, Engine, Shape, Token};
 use crate::memory::{Budget, try_box};
 use crate::simd::{Simd, with_best_simd};
-use crate::walk::IdVisitor;
+use crate::walk::{IdBuffer, IdVisitor};
 use crate::{Flow, Result};
-use filter::{Counter, Emitter, Sink};
+use block::Blocks;
 use forks::Forks;
-use list::{Blocks, List};
+use list::List;
+use sink::{Counter, Emitter, Sink};
 use slabs::{Range, Slabs};
 
 pub(crate) fn create(config: &Config) -> Result<Box<dyn Engine>> {
@@ -33,9 +36,6 @@ pub(crate) fn create(config: &Config) -> Result<Box<dyn Engine>> {
 
 /// A range that went straight to the forks, and so need not be looked for in the slabs.
 const IN_FORKS: Token = 1;
-
-/// How many keys of a batch look up their slabs together.
-const GROUP: usize = 64;
 
 /// How many keys of a batch are on their way from memory while one is answered.
 const LOOKAHEAD: usize = 3;
@@ -217,6 +217,13 @@ impl<S: Simd> Engine for Packed<S> {
         self.search_key(key, &mut Emitter { visit, omit: self.departing_from(key, key) })
     }
 
+    fn stab_into(&self, key: u64, buffer: &mut IdBuffer) {
+        let _ = match self.departing_from(key, key) {
+            None => self.search_key(key, buffer),
+            Some(_) => self.stab(key, &mut |ids| buffer.extend(ids)),
+        };
+    }
+
     fn count(&self, key: u64) -> u64 {
         let mut counter = Counter(0);
         let _ = self.search_key(key, &mut counter);
@@ -245,24 +252,22 @@ impl<S: Simd> Engine for Packed<S> {
         }
     }
 
-    fn stab_batch(&self, keys: &[u64], visit: &mut dyn FnMut(usize, &[u64])) {
+    fn stab_batch(&self, keys: &[u64], buffer: &mut IdBuffer, ends: &mut [usize]) {
         self.simd.run(
             #[inline(always)]
             || {
-                for (group, keys) in keys.chunks(GROUP).enumerate() {
-                    let mut slabs = [None; GROUP + LOOKAHEAD];
-                    self.slabs.slabs_of(keys, &mut slabs);
-                    slabs[..LOOKAHEAD].iter().for_each(|&slab| self.slabs.prefetch(slab));
-                    for (at, &key) in keys.iter().enumerate() {
-                        self.slabs.prefetch(slabs[at + LOOKAHEAD]);
-                        let visit = &mut |ids: &[u64]| {
-                            visit(group * GROUP + at, ids);
-                            Flow::Continue(())
-                        };
-                        let sink = &mut Emitter { visit, omit: self.departing_from(key, key) };
-                        let _ = self.search_lists(key, key, sink);
-                        let _ = self.slabs.stab(self.simd, slabs[at], key, sink);
+                let mut slabs = [None; BATCH + LOOKAHEAD];
+                self.slabs.slabs_of(keys, &mut slabs);
+                slabs[..LOOKAHEAD].iter().for_each(|&slab| self.slabs.prefetch(slab));
+                for (at, (&key, end)) in keys.iter().zip(ends).enumerate() {
+                    self.slabs.prefetch(slabs[at + LOOKAHEAD]);
+                    if self.departing_from(key, key).is_some() {
+                        self.stab_into(key, buffer);
+                    } else {
+                        let _ = self.search_lists(key, key, buffer);
+                        let _ = self.slabs.stab(self.simd, slabs[at], key, buffer);
                     }
+                    *end = buffer.total;
                 }
             },
         );

@@ -11,7 +11,8 @@
 //! are evicted for good, so each is moved once at most.
 
 use super::directory::{Directory, Entry, Place};
-use super::filter::{Sink, Within, filter, position};
+use super::filter::{Within, filter, position};
+use super::sink::Sink;
 use crate::Flow;
 use crate::memory::{Budget, Pool, Shortage};
 use crate::simd::{Scalar, Simd, prefetch};
@@ -261,15 +262,22 @@ impl Slabs {
     fn make_room(&mut self, place: Place, evict: &mut Evict) -> Result<(), Shortage> {
         let bucket = &self.buckets[self.directory.entry(place).block];
         let ranges: [Range; CAPACITY] = std::array::from_fn(|at| bucket.get(at));
-        let cut =
-            *ranges.map(|range| range.low.midpoint(range.high)).select_nth_unstable(CAPACITY / 2).1;
         let from =
             self.directory.before(place).map_or(0, |before| self.directory.bound(before) + 1);
         let to = self.directory.bound(place);
 
+        let mut midpoints = ranges.map(|range| range.low.midpoint(range.high));
+        let cut = *midpoints.select_nth_unstable(CAPACITY / 2).1;
         let left = ranges.iter().filter(|range| range.low <= cut).count();
         let right = ranges.iter().filter(|range| range.high > cut).count();
         let helps = (from..to).contains(&cut) && left.max(right) <= CROWDED;
+
+        // Sorted arrival keeps to the last slab, and should leave full buckets behind it.
+        let is_sorted = helps && to == u64::MAX && ranges.is_sorted_by_key(|range| range.low);
+        let late = ranges[CAPACITY * 7 / 8].low;
+        let is_late = is_sorted && cut < late && late < ranges[CAPACITY - 1].low;
+        let cut = if is_late { late } else { cut };
+
         let mut evicted = false;
         for range in ranges {
             if range.crosses(cut) && (!helps || range.low < from || range.high > to) {

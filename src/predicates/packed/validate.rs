@@ -37,7 +37,7 @@ impl<S: Simd> Packed<S> {
         for (previous, bound, entry) in list.directory.validate(u128::MAX) {
             let block = &self.blocks[entry.block];
             assert!(entry.len > 0 && block.tag == list.tag);
-            for (&key, &id) in block.keys.iter().zip(&block.ids[..entry.len as usize]) {
+            for (key, id) in (0..entry.len as usize).map(|at| block.get(list.coding, at)) {
                 assert!(previous < Some(pair(key, id)) && pair(key, id) <= bound);
                 assert!(keys.insert(id, key).is_none());
             }

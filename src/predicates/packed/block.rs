@@ -1,0 +1,121 @@
+//! A list's block of keys and ids, in no order.
+//!
+//! Large answers are limited by how fast ids come from memory. So an id is kept as two halves, and
+//! while all of a list's ids have the same upper half, as ids from a counter do, the upper halves
+//! are neither read nor written.
+
+use crate::memory::Pool;
+use crate::simd::{Simd, prefetch};
+
+pub(super) const CAPACITY: usize = 120;
+
+/// An odd number of cache lines, so that the blocks' ids spread over all of the cache's sets.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(super) struct Block {
+    lower_halves: [u32; CAPACITY],
+    /// XORed with [`Coding::upper`], so all zero until the list is mixed.
+    upper_halves: [u32; CAPACITY],
+    pub(super) keys: [u64; CAPACITY],
+    /// Names the list, for when the block is moved.
+    pub(super) tag: u8,
+}
+
+pub(super) type Blocks = Pool<Block>;
+
+/// How all the blocks of one list hold their ids.
+#[derive(Clone, Copy)]
+pub(super) struct Coding {
+    /// The upper half of the list's first id.
+    upper: u32,
+    /// Whether the list has ever held an id with another.
+    is_mixed: bool,
+}
+
+impl Coding {
+    pub(super) fn starting_with(id: u64) -> Self {
+        Self { upper: (id >> 32) as u32, is_mixed: false }
+    }
+
+    #[inline(always)]
+    pub(super) fn admit(&mut self, id: u64) {
+        self.is_mixed |= (id >> 32) as u32 != self.upper;
+    }
+
+    #[inline(always)]
+    fn join(self, lower: u32, upper: u32) -> u64 {
+        u64::from(upper ^ self.upper) << 32 | u64::from(lower)
+    }
+}
+
+impl Block {
+    pub(super) fn new(tag: u8) -> Self {
+        Self { lower_halves: [0; CAPACITY], upper_halves: [0; CAPACITY], keys: [0; CAPACITY], tag }
+    }
+
+    /// The key and the id in a slot.
+    #[inline(always)]
+    pub(super) fn get(&self, coding: Coding, at: usize) -> (u64, u64) {
+        let upper = if coding.is_mixed { self.upper_halves[at] } else { 0 };
+        (self.keys[at], coding.join(self.lower_halves[at], upper))
+    }
+
+    /// The coding has admitted the id.
+    #[inline(always)]
+    pub(super) fn set(&mut self, coding: Coding, at: usize, (key, id): (u64, u64)) {
+        (self.keys[at], self.lower_halves[at]) = (key, id as u32);
+        if coding.is_mixed {
+            self.upper_halves[at] = (id >> 32) as u32 ^ coding.upper;
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_ids(&self, coding: Coding) {
+        prefetch(&self.lower_halves);
+        if coding.is_mixed {
+            prefetch(&self.upper_halves);
+        }
+    }
+
+    /// The first slot that holds an id. The slots out of use come last, and may hold anything.
+    #[inline(always)]
+    pub(super) fn position<S: Simd>(&self, simd: S, coding: Coding, id: u64) -> usize {
+        let mut slots = slots_holding(simd, &self.lower_halves, id as u32);
+        if coding.is_mixed {
+            slots &= slots_holding(simd, &self.upper_halves, (id >> 32) as u32 ^ coding.upper);
+        }
+        slots.trailing_zeros() as usize
+    }
+
+    /// Fills `ids` from the first slots.
+    #[inline(always)]
+    pub(super) fn copy_ids(&self, coding: Coding, ids: &mut [u64]) {
+        const STEP: usize = 16;
+        let (lower, upper) = (&self.lower_halves[..ids.len()], &self.upper_halves[..ids.len()]);
+        match ids.len().checked_sub(STEP) {
+            // Whole steps, the last overlapping the one before, leave no tail to branch on.
+            Some(last) if !coding.is_mixed => {
+                for step in 0..ids.len().div_ceil(STEP) {
+                    let start = last.min(step * STEP);
+                    let lower: [u32; STEP] = *lower[start..].first_chunk().expect("a whole step");
+                    ids[start..start + STEP]
+                        .copy_from_slice(&lower.map(|half| coding.join(half, 0)));
+                }
+            }
+            _ => {
+                for ((id, &lower), &upper) in ids.iter_mut().zip(lower).zip(upper) {
+                    *id = coding.join(lower, upper);
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn slots_holding<S: Simd>(simd: S, halves: &[u32; CAPACITY], wanted: u32) -> u128 {
+    let mut bytes = [0; 16];
+    for (byte, halves) in bytes.iter_mut().zip(halves.as_chunks().0) {
+        *byte = simd.equal_halves(halves, wanted);
+    }
+    u128::from_le_bytes(bytes)
+}
