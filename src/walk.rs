@@ -2,6 +2,8 @@
 
 use std::ops::{Bound, ControlFlow, RangeBounds};
 
+use crate::simd::prefetch;
+
 /// A visitor's answer, and a walk's result: `Break` means that the visitor stopped the walk.
 pub type Flow = ControlFlow<()>;
 
@@ -88,6 +90,10 @@ impl<'a> IdBuffer<'a> {
     /// The next `len` slots, which count as written, if they all fit.
     #[inline]
     pub(crate) fn claim(&mut self, len: usize) -> Option<&mut [u64]> {
+        // A store waits for its cache line as a load does, so ask for those of a later run.
+        if let Some(later) = self.ids.get(self.total + 200..).and_then(<[u64]>::first_chunk::<96>) {
+            prefetch(later);
+        }
         let room = self.ids.get_mut(self.total..self.total + len)?;
         self.total += len;
         Some(room)

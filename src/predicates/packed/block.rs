@@ -70,10 +70,10 @@ impl Block {
     }
 
     #[inline(always)]
-    pub(super) fn prefetch_ids(&self, coding: Coding) {
-        prefetch(&self.lower_halves);
+    pub(super) fn prefetch_ids(&self, coding: Coding, len: usize) {
+        prefetch(&self.lower_halves[..len]);
         if coding.is_mixed {
-            prefetch(&self.upper_halves);
+            prefetch(&self.upper_halves[..len]);
         }
     }
 

@@ -79,7 +79,7 @@ impl List {
     pub(super) fn approach(&self, blocks: &Blocks, key: u64, id: u64) -> Place {
         let place = self.directory.locate(pair(key, id));
         let Entry { block, len } = self.directory.entry(place);
-        blocks[block].prefetch_ids(self.coding);
+        blocks[block].prefetch_ids(self.coding, CAPACITY);
         prefetch(&blocks[block].keys[len as usize - 1]);
         place
     }
@@ -140,7 +140,7 @@ impl List {
         let ends = &ends[..if first == last { 1 } else { 2 }];
         for &Entry { block, len } in ends {
             prefetch(&blocks[block].keys[..len as usize]);
-            blocks[block].prefetch_ids(self.coding);
+            blocks[block].prefetch_ids(self.coding, len as usize);
         }
 
         if first != last {
@@ -151,7 +151,7 @@ impl List {
                 }
                 for (at, &Entry { block, len }) in entries.iter().enumerate() {
                     if let Some(ahead) = entries.get(at + LOOKAHEAD) {
-                        blocks[ahead.block].prefetch_ids(self.coding);
+                        blocks[ahead.block].prefetch_ids(self.coding, ahead.len as usize);
                     }
                     sink.take_block(&blocks[block], self.coding, len as usize)?;
                 }
