@@ -48,7 +48,9 @@ uninstall: ## Remove what `make install` installed, given the same variables
 	@$(check-absolute)
 	rm -f $(to-include)/streamdex.h $(to-lib)/pkgconfig/streamdex.pc \
 	    $(addprefix $(to-lib)/,libstreamdex.a libstreamdex.so $(SONAME) libstreamdex.so.$(LIBRARY_VERSION))
-	rm -rf $(to-cmake) $(to-lisp)
+	rm -f $(addprefix $(to-cmake)/,$(CMAKE_FILES)) \
+	    $(to-lisp)/streamdex.asd $(to-lisp)/library-path $(to-lisp)/src/*.lisp
+	@rmdir $(to-cmake) $(to-lisp)/src $(to-lisp) 2>/dev/null || true
 
 test-install: library ## Build programs against a scratch installation
 	@$(call require,pkg-config,command -v pkg-config)

@@ -53,9 +53,11 @@ check "pkg-config, static" static_by_pkg_config
 check "dlopen and dlclose" by_dlopen
 check "find_package" by_cmake "$prefix" build
 
-touch "$prefix/lib/libother.so"
+notes=$prefix/share/common-lisp/source/streamdex/notes
+touch "$prefix/lib/libother.so" "$notes"
 check "uninstall" project uninstall PREFIX="$prefix"
-check "uninstall leaves other files" rm "$prefix/lib/libother.so"
+check "uninstall leaves other files" rm "$prefix/lib/libother.so" "$notes"
+check "uninstall again" project uninstall PREFIX="$prefix"
 check "uninstall leaves nothing of its own" finds_nothing "$prefix" ! -type d -o -name '*streamdex*'
 
 final=$scratch/final

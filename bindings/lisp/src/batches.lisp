@@ -21,18 +21,19 @@
   "As INSERT-BATCH, in linear time, for an ordered index and KEYS that ascend strictly from above
 its greatest one. Any other order is an ARGUMENT-ERROR, and nothing is stored."
   (check-type index ordered-index)
-  (let* ((count (common-length keys values))
-         (keys (encode-keys (index-key-type index) keys))
-         (size-before (size index))
-         (objects (index-objects index))
-         (words (if objects
-                    (map '(vector-of uint64) (lambda (value) (hold-object objects value)) values)
-                    (as-vector (index-value-type index) values))))
-    (unwind-protect (with-pointers ((key-pointer keys) (word-pointer words))
-                      (change-batch sdx-ordered-load index key-pointer word-pointer count))
-      (when objects
-        (loop for unused from (- (size index) size-before) below count
-              do (release-object objects (aref words unused)))))))
+  (let ((count (common-length keys values))
+        (keys (encode-keys (index-key-type index) keys))
+        (size-before (size index)))
+    (flet ((load-words (words)
+             (with-pointers ((key-pointer keys) (word-pointer words))
+               (change-batch sdx-ordered-load index key-pointer word-pointer count))))
+      (if (index-objects index)
+          (atomically
+            (let ((words (map '(vector-of uint64) (lambda (value) (hold-value index value)) values)))
+              (unwind-protect (load-words words)
+                (loop for unused from (- (size index) size-before) below count
+                      do (release-value index (aref words unused))))))
+          (load-words (as-vector (index-value-type index) values))))))
 
 (defun entry-batch (index keys)
   "Looks up KEYS, faster than one by one. Returns a vector of their values, with zero or NIL for an
@@ -48,8 +49,7 @@ absent key, and a bit vector that has 1 for each key that was found."
                 words)
             (coerce found 'simple-bit-vector))))
 
-(defun remove-batch (index keys)
-  "Deletes KEYS, and returns how many of them were there."
+(defmethod remove-batch ((index sorted-index) keys)
   (if (index-objects index)
-      (count-if (lambda (key) (remove-entry index key)) keys)
+      (call-next-method)
       (answer :uint64 with-keys (change :delete-batch index keys) (length keys))))

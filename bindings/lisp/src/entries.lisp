@@ -8,22 +8,24 @@
         (values (peek-value index word) t)
         (values default nil))))
 
-(defmacro storing ((word index value) change)
+(defmacro storing ((word index value) &body change)
   "Evaluates CHANGE, which is true if it stored WORD. If it did not, VALUE is let go again."
   (with-gensyms (stored)
     `(let ((,word (hold-value ,index ,value))
            (,stored nil))
-       (unwind-protect (setf ,stored ,change)
+       (unwind-protect (setf ,stored (progn ,@change))
          (unless ,stored
            (release-value ,index ,word))))))
 
 (defun exchange (index key value)
   "Stores VALUE, and returns what KEY had before and whether it had anything."
   (with-outputs ((old :uint64))
-    (if (= (storing (word index value) (check (with-key (try-change :replace index key) word (out old))))
-           +sdx-exists+)
-        (values (release-value index old) t)
-        (values nil nil))))
+    (atomically
+      (if (= (storing (word index value)
+               (check (with-key (try-change :replace index key) word (out old))))
+             +sdx-exists+)
+          (values (release-value index old) t)
+          (values nil nil)))))
 
 (defmethod (setf entry) (value (index sorted-index) key &optional default)
   (declare (ignore default))
@@ -34,15 +36,17 @@
 
 (defmethod insert-new ((index sorted-index) key value)
   (with-outputs ((existing :uint64))
-    (if (storing (word index value) (with-key (change :insert-new index key) word (out existing)))
+    (if (atomically (storing (word index value)
+                      (with-key (change :insert-new index key) word (out existing))))
         (values t nil)
         (values nil (peek-value index existing)))))
 
 (defmethod remove-entry ((index sorted-index) key)
   (with-outputs ((word :uint64))
-    (if (with-key (change :take index key) (out word))
-        (values t (release-value index word))
-        (values nil nil))))
+    (atomically
+      (if (with-key (change :take index key) (out word))
+          (values t (release-value index word))
+          (values nil nil)))))
 
 (defun increment (index key &optional (amount 1))
   "Adds AMOUNT to KEY's number, or stores it if KEY has none, in one search. Returns the sum."

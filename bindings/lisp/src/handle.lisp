@@ -46,6 +46,14 @@
   (once-only (handle)
     `(progn (note-change ,handle) (try ,function ,handle ,@arguments))))
 
+(defmacro atomically (&body body)
+  "Holds interrupts off through a change of several steps. An error is signalled once they are back."
+  (with-gensyms (done)
+    `(block ,done
+       (error (sb-sys:without-interrupts
+                (handler-case (return-from ,done (progn ,@body))
+                  (error (error) error)))))))
+
 (defmacro call (&rest call)
   "As TRY, but signals an error status. True for SDX_OK, and false for any other outcome."
   `(= (check (try ,@call)) +sdx-ok+))
@@ -92,7 +100,8 @@
   (let ((type `'(:struct ,struct)))
     `(cffi:with-foreign-object (,pointer ,type)
        (zero-words ,pointer (cffi:foreign-type-size ,type))
-       (setf ,@(loop for (field value) on `(:struct-size (cffi:foreign-type-size ,type) ,@fields) by #'cddr
+       (setf (cffi:foreign-slot-value ,pointer ,type :struct-size) (cffi:foreign-type-size ,type)
+             ,@(loop for (field value) on fields by #'cddr
                      append `((cffi:foreign-slot-value ,pointer ,type ,field) ,value)))
        ,@body)))
 
@@ -106,7 +115,8 @@
 (defun free (handle)
   "Frees HANDLE now, and not when it is collected. True if it was live."
   (sb-sys:without-interrupts
-    (when (eql **generation** (sb-ext:compare-and-swap (handle-generation handle) **generation** +freed+))
+    (when (eql (sb-ext:compare-and-swap (handle-generation handle) **generation** +freed+)
+               **generation**)
       (sb-ext:cancel-finalization handle)
       (note-change handle)
       (funcall (handle-free-function handle) (handle-address handle))

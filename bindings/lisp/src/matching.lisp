@@ -68,11 +68,12 @@ for a predicate index, and an event for rules."
   (unless (insert-new matcher id condition)
     ;; The library does not replace, so the old condition is put back if the new one is refused.
     (let ((old (entry matcher id)))
-      (remove-entry matcher id)
-      (handler-case (insert-new matcher id condition)
-        (error (error)
-          (insert-new matcher id old)
-          (error error)))))
+      (atomically
+        (remove-entry matcher id)
+        (handler-case (insert-new matcher id condition)
+          (error (error)
+            (insert-new matcher id old)
+            (error error))))))
   condition)
 
 (defmacro define-matcher (type noun)

@@ -9,9 +9,10 @@
   (first-vacant 0 :type fixnum)
   (count 0 :type fixnum))
 
+;;; The functions that change a table are called with interrupts held off.
+
 (defun empty-table (table)
-  (sb-sys:without-interrupts
-    (setf (table-slots table) #() (table-first-vacant table) 0 (table-count table) 0)))
+  (setf (table-slots table) #() (table-first-vacant table) 0 (table-count table) 0))
 
 (defun grow-table (table)
   (let* ((old (table-slots table))
@@ -22,17 +23,14 @@
 
 (defun hold-object (table object)
   "Puts OBJECT in a vacant slot, and returns its number."
+  (when (= (table-first-vacant table) (length (table-slots table)))
+    (grow-table table))
+  (incf (table-count table))
   (let ((slot (table-first-vacant table)))
-    (when (= slot (length (table-slots table)))
-      (grow-table table))
-    (sb-sys:without-interrupts
-      (shiftf (table-first-vacant table) (svref (table-slots table) slot) object)
-      (incf (table-count table)))
-    slot))
+    (shiftf (table-first-vacant table) (svref (table-slots table) slot) object)))
 
 (defun release-object (table slot)
   "Vacates SLOT, and returns what it held."
-  (sb-sys:without-interrupts
-    (prog1 (shiftf (svref (table-slots table) slot) (table-first-vacant table) slot)
-      (when (zerop (decf (table-count table)))
-        (empty-table table)))))
+  (prog1 (shiftf (svref (table-slots table) slot) (table-first-vacant table) slot)
+    (when (zerop (decf (table-count table)))
+      (empty-table table))))

@@ -36,7 +36,8 @@ converts a number to that twin's type."
 
 (defun parse-predicate (predicate)
   "The operator's code and the two bounds."
-  (destructuring-bind (&optional name code bounds) (and (consp predicate) (assoc (first predicate) *operators*))
+  (destructuring-bind (&optional name code bounds)
+      (and (consp predicate) (assoc (first predicate) *operators*))
     (unless (and name (= (length (rest predicate)) bounds))
       (fail 'argument-error "~s is not a predicate, which is one of ~:{(~s~* ~[~;a~;a b~])~:^, ~}"
             predicate *operators*))

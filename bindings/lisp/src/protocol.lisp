@@ -26,7 +26,12 @@ value as a second value."))
 
 (defgeneric insert-batch (handle keys values)
   (:documentation "Stores each of KEYS with its value or predicate, in order, and returns how many.
-A predicate index stops at an id that is in use."))
+A predicate index or a set of rules stops at an id that is in use."))
+
+(defgeneric remove-batch (handle keys)
+  (:documentation "Deletes KEYS, and returns how many of them were there.")
+  (:method ((handle handle) keys)
+    (count-if (lambda (key) (remove-entry handle key)) keys)))
 
 (eval-when (:compile-toplevel :load-toplevel :execute)
   (defun raw-function (&rest words)
@@ -41,8 +46,8 @@ A predicate index stops at an id that is in use."))
      (defmethod bytes-used ((handle ,type))
        (answer :size call ,(raw-function noun :bytes) handle))
      (defmethod clear ((handle ,type))
-       (change ,(raw-function noun :clear) handle)
-       (forget-objects handle)
+       (atomically (change ,(raw-function noun :clear) handle)
+                   (forget-objects handle))
        handle)))
 
 (defmethod print-object ((handle handle) stream)

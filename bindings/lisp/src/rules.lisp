@@ -49,7 +49,8 @@
   (common-length ids texts)
   (let ((applied 0))
     (block batch
-      (each-in-batch (lambda (id text) (if (insert-new rules id text) (incf applied) (return-from batch)))
+      (each-in-batch (lambda (id text)
+                       (if (insert-new rules id text) (incf applied) (return-from batch)))
                      ids texts))
     applied))
 

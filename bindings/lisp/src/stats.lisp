@@ -14,7 +14,8 @@ minimum, maximum and mean of no values."
 
 (defun check-numeric (value-type)
   (when (eq value-type :object)
-    (fail 'unsupported-error "the values are Lisp objects; give a :VALUE-TYPE of :UINT64, :INT64 or :DOUBLE")))
+    (fail 'unsupported-error
+          "the values are Lisp objects; give a :VALUE-TYPE of :UINT64, :INT64 or :DOUBLE")))
 
 (declaim (inline wanted-flags read-stats))
 

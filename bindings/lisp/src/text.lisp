@@ -5,24 +5,22 @@
 (deftype octet () '(unsigned-byte 8))
 
 (defun check-unicode (string)
-  "A lone surrogate has no UTF-8 form, and replacing it would make different strings equal."
-  (let ((surrogate (find-if (lambda (char) (<= #xD800 (char-code char) #xDFFF)) string)))
-    (when surrogate
-      (fail 'argument-error "the string holds the surrogate U+~x" (char-code surrogate)))))
+  "Returns STRING, unless it holds a surrogate, which has no UTF-8 form."
+  (declare (type string string))
+  (loop for char across string
+        when (<= #xD800 (char-code char) #xDFFF)
+          do (fail 'argument-error "the string holds the surrogate U+~x" (char-code char)))
+  string)
 
 (declaim (ftype (function (t) (values (vector-of octet) &optional)) as-octets))
 (defun as-octets (text)
   (etypecase text
-    (string (let ((octets (sb-ext:string-to-octets text :external-format '(:utf-8 :replacement #\�))))
-              (unless (= (length octets) (length text))
-                (check-unicode text))
-              octets))
+    (string (sb-ext:string-to-octets (check-unicode text) :external-format :utf-8))
     ((vector octet) (coerce text '(vector-of octet)))))
 
 (defun c-string (string)
   "STRING, once it is known to reach C whole."
-  (check-unicode (checked string string))
-  (when (find (code-char 0) string)
+  (when (find (code-char 0) (check-unicode string))
     (fail 'argument-error "the string holds a NUL character"))
   string)
 

@@ -83,9 +83,10 @@ differ only in that many low bits. The rest is as for MAKE-ORDERED-INDEX."
   (declare (type window window) (type int64 time))
   (let ((key (encode-key (window-key-type window) key)))
     (if (window-slides window)
-        (when (change sdx-window-add window time key 0)
-          (setf (gethash key (slide-objects window time)) value)
-          t)
+        (atomically
+          (when (change sdx-window-add window time key 0)
+            (setf (gethash key (slide-objects window time)) value)
+            t))
         (change sdx-window-add window time key (encode-value (window-value-type window) value)))))
 
 (defun window-add-batch (window times keys values)
@@ -106,9 +107,10 @@ differ only in that many low bits. The rest is as for MAKE-ORDERED-INDEX."
 (defun window-advance (window time)
   "Moves WINDOW forward to TIME, expiring what that leaves behind, and returns it."
   (declare (type window window) (type int64 time))
-  (change sdx-window-advance window time)
-  (when (window-slides window)
-    (forget-expired-objects window))
+  (atomically
+    (change sdx-window-advance window time)
+    (when (window-slides window)
+      (forget-expired-objects window)))
   window)
 
 ;;; Queries

@@ -101,6 +101,23 @@
       (insert-batch index keys keys)
       (is (size index) 200000))))
 
+(defun interrupt-repeatedly (change check)
+  "Has a timeout unwind CHANGE, a function of a counter, many times, and calls CHECK after each."
+  (let ((counter 0))
+    (dotimes (attempt 60)
+      (signals sb-ext:timeout (sb-ext:with-timeout 0.001 (loop (funcall change (incf counter)))))
+      (funcall check))))
+
+(deftest an-interrupt-cannot-split-a-change-that-has-several-steps
+  (with-handles ((index (make-ordered-index)) (window (make-window 8 1)) (rules (make-rules "a REAL")))
+    (interrupt-repeatedly (lambda (n) (setf (entry index (mod n 8)) (list (mod n 8))))
+                          (lambda () (do-range (key value index) (is value (list key)))))
+    (interrupt-repeatedly (lambda (n) (window-add window n 0 (list n)))
+                          (lambda () (do-window (time key value window) (is value (list time)))))
+    (setf (entry rules 1) "a > 0")
+    (interrupt-repeatedly (lambda (n) (setf (entry rules 1) (if (evenp n) "a > 1" "a > 2")))
+                          (lambda () (is (size rules) 1)))))
+
 (deftest threads-read-one-index-together
   (with-ordered-index (index)
     (insert-batch index (alexandria:iota 1000) (alexandria:iota 1000))
