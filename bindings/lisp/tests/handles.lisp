@@ -104,6 +104,8 @@
 (defun interrupt-repeatedly (change check)
   "Has a timeout unwind CHANGE, a function of a counter, many times, and calls CHECK after each."
   (let ((counter 0))
+    (dotimes (warm-up 3) ; the first calls of a generic function compile its dispatch
+      (funcall change counter))
     (dotimes (attempt 60)
       (signals sb-ext:timeout (sb-ext:with-timeout 0.001 (loop (funcall change (incf counter)))))
       (funcall check))))
