@@ -8,13 +8,21 @@
   "Standing conditions on one number, each under an id of the caller's choosing."
   (type nil :type (member :int64 :double) :read-only t))
 
-(defun make-predicate-index (type &key engine max-bytes)
-  "TYPE is that of the bounds and of the values that are matched: :INT64 or :DOUBLE."
+(defun make-predicate-index (type &key engine max-bytes (domain-low 0) (domain-high 0)
+                                    (segment-size 0))
+  "TYPE is that of the bounds and of the values that are matched: :INT64 or :DOUBLE. The domain is
+the values that the cei engine should expect, and SEGMENT-SIZE the length into which it cuts them."
   (check-type type (member :int64 :double))
-  (let ((engine (engine-name engine)))
-    (with-options (options sdx-predicates-options :max-bytes (cap max-bytes))
-      (adopt (wrap-predicate-index type) #'sdx-predicates-free
-             (lambda (out) (sdx-predicates-create engine (type-code type) options out))))))
+  (flet ((as-i64 (number) (if (eq type :int64) (checked int64 number) 0))
+         (as-f64 (number) (if (eq type :double) (as-double number) 0d0)))
+    (let ((engine (engine-name engine)))
+      (with-options (options sdx-predicates-options
+                     :max-bytes (cap max-bytes)
+                     :domain-low-i64 (as-i64 domain-low) :domain-low-f64 (as-f64 domain-low)
+                     :domain-high-i64 (as-i64 domain-high) :domain-high-f64 (as-f64 domain-high)
+                     :segment-size-i64 (as-i64 segment-size) :segment-size-f64 (as-f64 segment-size))
+        (adopt (wrap-predicate-index type) #'sdx-predicates-free
+               (lambda (out) (sdx-predicates-create engine (type-code type) options out)))))))
 
 (define-with-macro with-predicate-index make-predicate-index)
 (define-matcher predicate-index :predicates)

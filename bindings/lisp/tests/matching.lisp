@@ -42,7 +42,16 @@
               (is (count-matches index x) (length (expected x))))
             (is (sorted (match-range index 3 5)) (expected 3 4 5))
             (is (batch-answers index values) (mapcar #'expected values))
-            (is (sorted (ids index)) (alexandria:iota 1500))))))))
+            (is (remove-batch index '(0 1 1 9999)) 2)
+            (is (sorted (ids index)) (alexandria:iota 1498 :start 2))))))))
+
+(deftest the-domain-reaches-the-library
+  (dolist (type '(:int64 :double))
+    (signals argument-error (make-predicate-index type :domain-low 5 :domain-high 1))
+    (signals argument-error (make-predicate-index type :domain-high 1000000 :segment-size 1))
+    (with-predicate-index (index type :engine :cei :domain-low -8 :domain-high 99 :segment-size 16)
+      (setf (entry index 1) '(:between 90 200))
+      (is (batch-answers index '(89 95 150)) '(() (1) (1))))))
 
 (deftest a-refused-predicate-changes-nothing
   (with-predicate-index (index :int64)
@@ -108,4 +117,5 @@
     (is (entry rules 3) "symbol = 'λ'")
     (is (remove-entry rules 2) t)
     (is (entry rules 2) nil nil)
-    (is (sorted (ids rules)) '(1 3 4 5 6))))
+    (is (remove-batch rules #(2 4)) 1)
+    (is (sorted (ids rules)) '(1 3 5 6))))
