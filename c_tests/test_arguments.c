@@ -96,6 +96,8 @@ static void predicate_functions_refuse_null(void) {
     NO_HANDLE(sdx_predicates_bytes(NULL, sizes));
     NO_HANDLE(sdx_predicates_ids(NULL, &word, 1, sizes));
     NO_HANDLE(sdx_predicates_delete(NULL, 1));
+    NO_HANDLE(sdx_predicates_delete_batch(NULL, &word, 1, NULL));
+    REFUSED(sdx_predicates_delete_batch(reals, NULL, 1, NULL), "ids is NULL");
     REFUSED(sdx_predicates_engine_name(0, NULL), "name is NULL");
     REFUSED(sdx_predicates_create(NULL, SDX_I64, NULL, NULL), "out is NULL");
     REFUSED(sdx_predicates_length(reals, NULL), "length is NULL");
@@ -121,6 +123,7 @@ static void empty_arrays_and_incidental_results_may_be_null(void) {
     CHECK_EQ(ordered_length(index), 1);
 
     CHECK_OK(sdx_predicates_insert_batch_i64(predicates, NULL, NULL, NULL, NULL, 0, NULL));
+    CHECK_OK(sdx_predicates_delete_batch(predicates, NULL, 0, NULL));
     CHECK_OK(sdx_predicates_ids(predicates, NULL, 0, sizes));
     sizes[0] = 1;
     CHECK_OK(sdx_predicates_match_batch_i64(predicates, NULL, 0, NULL, 0, sizes));

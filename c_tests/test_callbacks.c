@@ -54,6 +54,7 @@ static int32_t meddle_with_ids(void *context, const uint64_t *ids, size_t count)
     CHECK_EQ(count_i64(index, 0), MANY);
     CHECK_STATUS(sdx_predicates_insert_i64(index, MANY, SDX_EQ, 0, 0), SDX_ERR_BUSY);
     CHECK_STATUS(sdx_predicates_delete(index, ids[count - 1]), SDX_ERR_BUSY);
+    CHECK_STATUS(sdx_predicates_delete_batch(index, ids, count, NULL), SDX_ERR_BUSY);
     CHECK_STATUS(sdx_predicates_clear(index), SDX_ERR_BUSY);
     CHECK_STATUS(sdx_predicates_free(index), SDX_ERR_BUSY);
     return ++self->calls;

@@ -243,6 +243,17 @@ static void a_batch_stops_at_its_first_refusal(const char *engine) {
     CHECK_OK(sdx_predicates_free(reals));
 }
 
+static void a_batch_deletes_the_ids_that_are_in_use(const char *engine) {
+    sdx_predicates *index = new_predicates(engine, SDX_I64);
+    const uint64_t doomed[] = {3, 99, 0, 3};
+    uint64_t deleted;
+    for (int64_t id = 0; id < 5; id++) CHECK_OK(sdx_predicates_insert_i64(index, id, SDX_GE, id, 0));
+    CHECK_OK(sdx_predicates_delete_batch(index, doomed, LENGTH(doomed), &deleted));
+    CHECK_EQ(deleted, 2);
+    CHECK_EQ(matches_i64(index, 9), ID(1) | ID(2) | ID(4));
+    CHECK_OK(sdx_predicates_free(index));
+}
+
 #define CHECK_EVERY_CALL_IS_REFUSED(T, index, x)                                                   \
     CHECK_STATUS(sdx_predicates_insert_##T(index, 1, op, x, x), SDX_ERR_TYPE);                     \
     CHECK_STATUS(sdx_predicates_insert_batch_##T(index, &id, &op, &x, &x, 1, NULL), SDX_ERR_TYPE); \
@@ -290,6 +301,7 @@ int main(void) {
     RUN_PREDICATES(copies_of_a_predicate_are_separate);
     RUN_PREDICATES(a_small_buffer_is_filled_and_the_count_is_whole);
     RUN_PREDICATES(a_batch_stops_at_its_first_refusal);
+    RUN_PREDICATES(a_batch_deletes_the_ids_that_are_in_use);
     RUN_PREDICATES(the_other_types_functions_are_refused);
     RUN_PREDICATES(memory_follows_the_live_predicates);
     return check_exit_status();

@@ -75,6 +75,10 @@ converts a number to that twin's type."
                     (b (as-vector type (mapcar #'third parsed))))
       (with-twin (change-batch :insert-batch index) ids ops a b count))))
 
+(defmethod remove-batch ((index predicate-index) ids)
+  (with-pointers ((pointer (as-vector :uint64 ids)))
+    (answer :uint64 change sdx-predicates-delete-batch index pointer (length ids))))
+
 (defmethod match-into ((index predicate-index) x buffer)
   (fill-ids buffer with-twin (call :match-into index) (as-bound x)))
 
