@@ -12,7 +12,7 @@ bench-btree: library ## Measure btree beside Judy, Abseil, BTreeMap and brie-tre
 	$(BENCH) --package ordered --bench btree -- $(if $(RACES),'$(RACES)')
 
 bench-packed: library ## Measure packed beside iset, coitrees and superintervals
-	$(BENCH) --package predicates --bench packed -- $(if $(RACES),'$(RACES)')
+	$(BENCH) --package predicates --bench packed --bench awkward -- $(if $(RACES),'$(RACES)')
 
 lint-benches:
 	cd benches && $(CARGO) fmt --all --check

@@ -93,7 +93,10 @@ fn fastest_of_each(mut times: Times) -> Times {
 fn race_changes(bench: &mut Bench, table: &mut Table, label: &str, intervals: &[Interval]) {
     let (indexes, mut shuffled) = (&mut dynamic(), intervals.to_vec());
     Rng::with_seed(4).shuffle(&mut shuffled);
-    let work = Work { items: intervals.len(), slices: 4, passes: 3 };
+    let work = match intervals.len() {
+        items @ ..500_000 => Work { items, slices: 4, passes: 3 },
+        items => Work { items, slices: 11, passes: 1 },
+    };
 
     let name = format!("{label}: insert");
     let insert = |index: &mut Box<dyn Dynamic>, slice| {
@@ -104,6 +107,10 @@ fn race_changes(bench: &mut Bench, table: &mut Table, label: &str, intervals: &[
 
     let name = format!("{label}: delete");
     let delete = |index: &mut Box<dyn Dynamic>, slice| index.delete(&shuffled[slice]);
+    table.race(&name, bench.race(&name, work, indexes, |index| index.build(intervals), delete));
+
+    let name = format!("{label}: batch delete");
+    let delete = |index: &mut Box<dyn Dynamic>, slice| index.delete_batch(&shuffled[slice]);
     table.race(&name, bench.race(&name, work, indexes, |index| index.build(intervals), delete));
 }
 

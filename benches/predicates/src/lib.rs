@@ -40,6 +40,11 @@ pub trait Dynamic: Index {
     /// Returns how many were there.
     fn delete(&mut self, intervals: &[Interval]) -> u64;
 
+    /// As `delete`, by the fastest means that the index has.
+    fn delete_batch(&mut self, intervals: &[Interval]) -> u64 {
+        self.delete(intervals)
+    }
+
     /// Memory that does not come from `malloc` alone, and so must be asked for.
     fn own_bytes(&self) -> Option<usize> {
         None

@@ -23,6 +23,7 @@ exports!(Api {
     sdx_predicates_bytes(Handle, *mut usize);
     sdx_predicates_insert_i64(Handle, u64, i32, i64, i64);
     sdx_predicates_delete(Handle, u64);
+    sdx_predicates_delete_batch(Handle, *const u64, usize, *mut u64);
     sdx_predicates_match_into_i64(Handle, i64, *mut u64, usize, *mut usize);
     sdx_predicates_match_batch_i64(Handle, *const i64, usize, *mut u64, usize, *mut usize);
 });
@@ -116,6 +117,17 @@ impl Dynamic for Streamdex {
             check(unsafe { (self.api.sdx_predicates_delete)(self.index, interval.id) })
         };
         intervals.iter().map(delete).filter(|&status| status == 0).count() as u64
+    }
+
+    fn delete_batch(&mut self, intervals: &[Interval]) -> u64 {
+        let delete = |intervals: &[Interval]| {
+            let ids: Vec<u64> = intervals.iter().map(|interval| interval.id).collect();
+            let (call, mut deleted) = (self.api.sdx_predicates_delete_batch, 0);
+            // SAFETY: the index is ours, and the array is that long.
+            check(unsafe { call(self.index, ids.as_ptr(), ids.len(), &mut deleted) });
+            deleted
+        };
+        intervals.chunks(BATCH).map(delete).sum()
     }
 
     fn own_bytes(&self) -> Option<usize> {

@@ -69,7 +69,7 @@ impl Workload {
         let count = match self {
             Self::Mixed | Self::TwoSided => 400,
             Self::Narrow => 400_000,
-            Self::LogUniform => 2000,
+            Self::LogUniform => 800,
         };
         (0..count).map(|_| rng.i32(0..=self.domain())).collect()
     }
