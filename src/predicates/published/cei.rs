@@ -124,6 +124,17 @@ impl Cei {
         }
     }
 
+    /// Starts loading a span's lists.
+    #[inline]
+    fn warm(&self, span: Span, expect: impl Fn(&IdSet)) {
+        places(self.grid, span).for_each(|place| {
+            if let Place::Whole { level, cell } = place {
+                let (table, label) = address(level, cell);
+                self.whole[table].get(label).inspect(|list| expect(list));
+            }
+        });
+    }
+
     fn emit_partial(&self, label: u64, key: u64, visit: &mut IdVisitor) -> Flow {
         let mut lists = self.partial.iter().filter_map(|table| table.get(label));
         lists.try_for_each(|list| list.emit_where(|span| span.holds(key), visit))
@@ -149,6 +160,7 @@ impl Cei {
 
 impl SpanIndex for Cei {
     fn insert(&mut self, id: u64, span: Span) -> Result<(), Shortage> {
+        self.warm(span, IdSet::expect_insertion);
         let file = |index: &mut Self, place| index.file(id, span, place);
         all_or_none(self, places(self.grid, span), file, |index, place| {
             index.unfile(id, span, place)
@@ -156,6 +168,7 @@ impl SpanIndex for Cei {
     }
 
     fn remove(&mut self, id: u64, span: Span) {
+        self.warm(span, IdSet::expect_removal);
         places(self.grid, span).for_each(|place| self.unfile(id, span, place));
     }
 

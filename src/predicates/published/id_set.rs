@@ -4,6 +4,7 @@ use std::mem;
 
 use crate::Flow;
 use crate::memory::{Array, Budget, IdMap, Shortage, try_box};
+use crate::simd::prefetch;
 use crate::walk::IdVisitor;
 
 const INLINE: usize = 4;
@@ -83,6 +84,26 @@ impl IdSet {
             Self::Indexed(set) => set.positions.get(id).map(|&position| position as usize),
             _ => self.ids().iter().position(|&held| held == id),
         }
+    }
+
+    /// Starts loading what an insertion will touch. A predicate goes into many sets, and so their
+    /// cache misses can overlap.
+    #[inline]
+    pub(super) fn expect_insertion(&self) {
+        match self {
+            Self::Inline { .. } => {}
+            Self::Scanned(ids) => prefetch(&ids[ids.len().saturating_sub(1)..]),
+            Self::Indexed(set) => prefetch(&**set),
+        }
+    }
+
+    /// The same for a removal.
+    #[inline]
+    pub(super) fn expect_removal(&self) {
+        if let Self::Scanned(ids) = self {
+            prefetch(&ids[..ids.len().min(32)]);
+        }
+        self.expect_insertion();
     }
 
     /// Adds an id that is not in the set.

@@ -197,7 +197,7 @@ impl IsList {
         self.idle.forget();
     }
 
-    fn marks_along(&self, stretch: Stretch) -> impl Iterator<Item = &IdSet> {
+    fn marks_along(&self, stretch: Stretch) -> impl Iterator<Item = &IdSet> + Clone {
         let edge = move |node| (node != stretch.until).then(|| &self.edges(node)[stretch.level]);
         iter::successors(edge(stretch.from), move |before| edge(before.next))
             .map(|edge| &edge.marks)
@@ -218,7 +218,7 @@ impl IsList {
 
     fn unmark_along(&mut self, stretch: Stretch, ids: &[u64]) {
         let _ = self.change_along(stretch, |marks, _| {
-            ids.iter().for_each(|&id| marks.remove(id));
+            marks.subtract(ids);
             Ok(())
         });
     }
@@ -245,10 +245,9 @@ impl IsList {
             let [left, right] = &mut halves;
             right.extend(left.ids().iter().copied(), &self.budget)?;
             halves.iter_mut().zip(under).try_for_each(|(half, stretch)| {
-                let fewest = self.marks_along(stretch).min_by_key(|marks| marks.len());
-                let candidates = fewest.map_or(&[][..], IdSet::ids).iter().copied();
-                let runs_along = |&id: &u64| self.marks_along(stretch).all(|set| set.contains(id));
-                half.extend(candidates.filter(runs_along), &self.budget)
+                let mut sets = self.marks_along(stretch);
+                let Some(first) = sets.next() else { return Ok(()) };
+                half.extend(first.intersection(sets), &self.budget)
             })
         };
         let added = add();
@@ -274,10 +273,8 @@ impl IsList {
         let halves = [before, node].map(|from| mem::take(&mut self.edge_mut(from, level).marks));
 
         let added = (0..2).try_for_each(|half| {
-            let mut ids = halves[half].ids().iter().filter(|&&id| !halves[1 - half].contains(id));
-            ids.try_for_each(|&id| {
-                self.change_along(under[half], |set, budget| set.insert(id, budget))
-            })
+            let (own, other) = (&halves[half], &halves[1 - half]);
+            self.change_along(under[half], |set, budget| set.extend(own.difference(other), budget))
         });
         let [mut left, right] = halves;
         if added.is_err() {
@@ -287,7 +284,7 @@ impl IsList {
             self.edge_mut(node, level).marks = right;
             return added;
         }
-        left.retain(|id| right.contains(id));
+        left.intersect(&right);
         *self.edge_mut(before, level) = Edge { last_key, next, marks: left };
         self.nodes[node as usize].edges.pop();
         Ok(())

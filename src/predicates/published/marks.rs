@@ -12,6 +12,7 @@
 //! a side holds the node's key too. The paper's EQ slot is therefore the union of the three sets,
 //! and is not stored.
 
+use std::iter;
 use std::ops::ControlFlow;
 
 #[cfg(feature = "testing")]
@@ -42,8 +43,7 @@ impl Cargo for Marks {
         let lens = [lower.beside[side].len(), lower.only.len(), upper.beside[side].len()];
         let mut add = || {
             lower.beside[side].extend(upper.beside[side].ids().iter().copied(), budget)?;
-            let inner = lower.beside[!side].ids().iter().copied();
-            lower.only.extend(inner.filter(|&id| upper.only.contains(id)), budget)?;
+            lower.only.extend(lower.beside[!side].intersection(iter::once(&upper.only)), budget)?;
             upper.beside[side].extend(lower.only.ids()[lens[1]..].iter().copied(), budget)
         };
         add().inspect_err(|_| {
@@ -51,11 +51,10 @@ impl Cargo for Marks {
             lower.only.truncate(lens[1]);
             upper.beside[side].truncate(lens[2]);
         })?;
-        for &id in &lower.only.ids()[lens[1]..] {
-            lower.beside[!side].remove(id);
-            upper.only.remove(id);
-        }
-        lower.beside[!side].ids().iter().for_each(|&id| upper.beside[!side].remove(id));
+        let parting = &lower.only.ids()[lens[1]..];
+        lower.beside[!side].subtract(parting);
+        upper.only.subtract(parting);
+        upper.beside[!side].subtract(lower.beside[!side].ids());
         Ok(())
     }
 }

@@ -26,6 +26,7 @@ mod id_set;
 mod idle;
 mod list;
 mod marks;
+mod set_algebra;
 mod span;
 mod tagged;
 mod tree;

@@ -20,6 +20,7 @@ use super::idle::Idle;
 use super::span::Side;
 use super::{NONE, reserve_reference};
 use crate::memory::{Array, Budget, Shortage};
+use crate::simd::prefetch;
 
 pub(super) type NodeRef = u32;
 
@@ -42,13 +43,15 @@ pub(super) trait Cargo: Default {
     fn rotate(upper: &mut Self, lower: &mut Self, side: Side, _: &Budget) -> Result<(), Shortage>;
 }
 
+/// A descent reads only the first two fields, which share a cache line.
+#[repr(C, align(16))]
 pub(super) struct Node<S> {
     pub(super) key: u64,
     pub(super) children: [NodeRef; 2],
     pub(super) parent: NodeRef,
+    height: u8,
     pub(super) summary: S,
     uses: u32,
-    height: u8,
 }
 
 pub(super) struct Tree<S, C> {
@@ -102,7 +105,12 @@ impl<S: Summary, C: Cargo> Tree<S, C> {
             if node.key == key {
                 break;
             }
-            next = node.children[Side::of(key, node.key)];
+            let side = Side::of(key, node.key);
+            next = node.children[side];
+            // Rebalancing reads the siblings of the last few nodes.
+            if let Some(sibling) = self.get(node.children[!side]).filter(|_| node.height < 6) {
+                prefetch(&sibling.height);
+            }
         }
         last
     }

@@ -1,0 +1,102 @@
+//! Intersection and difference of id sets in linear time, for moving marks.
+//!
+//! A set that is only scanned would make these quadratic, so it gets a passing index on the stack.
+
+use super::id_set::{IdSet, SCAN_LIMIT};
+
+/// Up to this many ids are looked for one at a time.
+const FEW: usize = 8;
+
+/// An open-addressed table of the positions in a slice, counted from 1.
+struct Lookup<'a> {
+    ids: &'a [u64],
+    slots: [u16; 2 * SCAN_LIMIT],
+}
+
+impl<'a> Lookup<'a> {
+    #[inline]
+    fn with<R>(ids: &'a [u64], work: impl FnOnce(&Self) -> R) -> R {
+        debug_assert!(ids.len() <= SCAN_LIMIT);
+        let mut lookup = Self { ids, slots: [0; _] };
+        for (position, &id) in (1..).zip(ids) {
+            lookup.slots[lookup.slot(id)] = position;
+        }
+        work(&lookup)
+    }
+
+    /// The slot that has an id, or else the free one where it belongs.
+    #[inline]
+    fn slot(&self, id: u64) -> usize {
+        let hash = (id ^ id >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let mut slot = (hash >> (u64::BITS - self.slots.len().ilog2())) as usize;
+        while self.slots[slot] != 0 && self.ids[usize::from(self.slots[slot]) - 1] != id {
+            slot = (slot + 1) % self.slots.len();
+        }
+        slot
+    }
+
+    #[inline]
+    fn contains(&self, id: u64) -> bool {
+        self.slots[self.slot(id)] != 0
+    }
+}
+
+/// A bit for each id of a chunk.
+type Mask = u128;
+
+#[inline]
+fn mask(chunk: &[u64], test: impl Fn(u64) -> bool) -> Mask {
+    chunk.iter().rev().fold(0, |mask, &id| mask << 1 | Mask::from(test(id)))
+}
+
+impl IdSet {
+    fn members(&self, chunk: &[u64]) -> Mask {
+        if chunk.len() > FEW && (2 * FEW..=SCAN_LIMIT).contains(&self.len()) {
+            Lookup::with(self.ids(), |lookup| mask(chunk, |id| lookup.contains(id)))
+        } else {
+            mask(chunk, |id| self.contains(id))
+        }
+    }
+
+    #[inline]
+    fn pick(&self, chosen: impl Fn(&[u64]) -> Mask) -> impl Iterator<Item = u64> {
+        self.ids().chunks(Mask::BITS as usize).flat_map(move |chunk| {
+            let chosen = chosen(chunk);
+            chunk.iter().zip(0..).filter(move |&(_, bit)| chosen >> bit & 1 == 1).map(|(&id, _)| id)
+        })
+    }
+
+    /// The ids that are in all of `others` too.
+    #[inline]
+    pub(super) fn intersection<'a>(
+        &self,
+        others: impl Iterator<Item = &'a Self> + Clone,
+    ) -> impl Iterator<Item = u64> {
+        self.pick(move |chunk| others.clone().fold(Mask::MAX, |all, set| all & set.members(chunk)))
+    }
+
+    #[inline]
+    pub(super) fn difference(&self, other: &Self) -> impl Iterator<Item = u64> {
+        self.pick(move |chunk| !other.members(chunk))
+    }
+
+    /// Removes those of `ids` that are in the set.
+    pub(super) fn subtract(&mut self, ids: &[u64]) {
+        for chunk in ids.chunks(SCAN_LIMIT) {
+            if chunk.len() <= FEW || self.len() > SCAN_LIMIT {
+                chunk.iter().for_each(|&id| self.remove(id));
+            } else {
+                Lookup::with(chunk, |lookup| self.retain(|id| !lookup.contains(id)));
+            }
+        }
+    }
+
+    /// Removes the ids that are not in `other`.
+    pub(super) fn intersect(&mut self, other: &Self) {
+        if self.len() <= FEW || other.len() > SCAN_LIMIT {
+            self.retain(|id| other.contains(id));
+        } else {
+            Lookup::with(other.ids(), |lookup| self.retain(|id| lookup.contains(id)));
+        }
+    }
+}
