@@ -118,13 +118,21 @@ impl Rules {
     fn insert_bytes(&mut self, id: u64, text: &[u8]) -> Result<bool> {
         let Self { schema, root, records, samples, workspace, list_capacity, budget } = self;
         let Workspace { expression, buffers } = workspace;
+        // Each prefetch has work after it to hide its cache miss behind.
+        records.prefetch(&[id]);
         let top = parse(text, schema, expression)?;
+        let plan = Plan::new(expression, top, samples, buffers)?;
         if records.get(id).is_some() {
             return Ok(false);
         }
-        let plan = Plan::new(expression, top, samples, buffers)?;
+        if let Some(step) = plan.clauses[0].route.equality(0) {
+            root.prefetch_child(plan.condition(step));
+        }
+        for step in plan.program.iter() {
+            let sample = &mut samples[usize::from(step.condition.attribute)];
+            sample.observe(step.condition, &expression.members, records.len())?;
+        }
         records.insert(id, Record::new(id, text, &plan, budget)?)?;
-        let count = records.len();
         let record = records.get_mut(id).expect("it was just inserted");
         let filed = record.try_for_each_clause(|clause, filing, slots| {
             // An `IN` list asks for the same entry once for each of its items.
@@ -135,13 +143,7 @@ impl Rules {
             };
             root.insert(filing, slots, 0, &Context { entry, list_capacity: *list_capacity, budget })
         });
-        let sampled = filed.and_then(|()| {
-            Ok(plan.program.iter().try_for_each(|step| {
-                let sample = &mut samples[usize::from(step.condition.attribute)];
-                sample.observe(step.condition, &expression.members, count)
-            })?)
-        });
-        sampled.inspect_err(|_| _ = self.delete(id)).map(|()| true)
+        filed.inspect_err(|_| _ = self.delete(id)).map(|()| true)
     }
 
     /// Removes a rule, and says whether its id was in use.

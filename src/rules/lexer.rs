@@ -3,7 +3,7 @@
 use std::fmt;
 
 use winnow::ascii::{digit0, digit1};
-use winnow::combinator::{alt, delimited, dispatch, empty, fail, opt, peek, repeat};
+use winnow::combinator::{alt, delimited, dispatch, empty, fail, not, opt, peek, repeat};
 use winnow::error::EmptyError;
 use winnow::token::{any, one_of, take_till, take_while};
 use winnow::{Parser, Result as Parsed};
@@ -46,6 +46,7 @@ const KEYWORDS: [(&[u8], Token); 7] = [
     (b"NULL", Token::Null),
 ];
 
+#[inline]
 fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
 }
@@ -59,7 +60,7 @@ fn word(input: &mut &[u8]) -> Parsed<Token, EmptyError> {
 fn number(input: &mut &[u8]) -> Parsed<Token, EmptyError> {
     let digits = alt(((digit1, opt((b'.', digit0))).void(), (b'.', digit1).void()));
     let exponent = (one_of([b'e', b'E']), opt(one_of([b'+', b'-'])), digit1);
-    let boundary = winnow::combinator::not(one_of(|byte| is_name_byte(byte) || byte == b'.'));
+    let boundary = not(one_of(|byte| is_name_byte(byte) || byte == b'.'));
     (digits, opt(exponent), boundary).value(Token::Number).parse_next(input)
 }
 
@@ -175,14 +176,21 @@ impl<'a> Lexer<'a> {
     }
 
     /// Moves past the next token and returns it.
+    #[inline]
     pub(super) fn advance(&mut self) -> Result<Lexeme<'a>> {
+        let passed = self.next;
+        self.read_next().map(|()| passed)
+    }
+
+    fn read_next(&mut self) -> Result<()> {
         let rest = self.text[self.next.offset + self.next.source.len()..].trim_ascii_start();
         let offset = self.text.len() - rest.len();
         let Ok((after, token)) = token.parse_peek(rest) else {
             return Err(unreadable(offset, rest[0]));
         };
         let source = &rest[..rest.len() - after.len()];
-        Ok(std::mem::replace(&mut self.next, Lexeme { token, offset, source }))
+        self.next = Lexeme { token, offset, source };
+        Ok(())
     }
 
     /// Moves past the next token if it is this one.
@@ -190,7 +198,7 @@ impl<'a> Lexer<'a> {
     pub(super) fn accept(&mut self, token: Token) -> Result<bool> {
         let is_next = self.next.token == token;
         if is_next {
-            self.advance()?;
+            self.read_next()?;
         }
         Ok(is_next)
     }

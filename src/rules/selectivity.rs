@@ -62,9 +62,10 @@ impl Sample {
     }
 
     fn share_of_key(&self, key: u64) -> Share {
-        match self.positions(key, key).len() {
-            ..SIGNIFICANT => self.typical.max(1),
-            count => fraction(count, self.keys.len()),
+        let from = &self.keys[self.keys.partition_point(|&held| held < key)..];
+        match from.get(SIGNIFICANT - 1) == Some(&key) {
+            true => fraction(from.partition_point(|&held| held == key), self.keys.len()),
+            false => self.typical.max(1),
         }
     }
 

@@ -215,6 +215,16 @@ impl Node {
         Flow::Continue(())
     }
 
+    /// Starts loading the list that an equality with one key leads to.
+    pub(super) fn prefetch_child(&self, equality: Condition) {
+        if equality.kind == Kind::Within
+            && let Ok(position) = self.find_branch(equality.attribute)
+            && let Some(child) = self.branches[position].children.get(equality.low)
+        {
+            child.list.prefetch();
+        }
+    }
+
     /// Starts loading the bounds of the blocks that an event will need.
     pub(super) fn prefetch_bounds(&self, cells: &[Cell]) {
         let _ = self.search(
