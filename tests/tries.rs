@@ -87,10 +87,14 @@ impl Trial {
             assert_eq!(self.index.take(key), self.model.remove(&key));
         } else {
             let (low, high) = self.range(self.model.len() / 16 + 1);
-            let doomed: Vec<u64> = self.model.range(low..=high).map(|(&key, _)| key).collect();
-            assert_eq!(self.index.delete_range(low..=high), doomed.len() as u64);
-            doomed.iter().for_each(|key| _ = self.model.remove(key));
+            self.delete_range(low, high);
         }
+    }
+
+    fn delete_range(&mut self, low: u64, high: u64) {
+        let doomed: Vec<u64> = self.model.range(low..=high).map(|(&key, _)| key).collect();
+        assert_eq!(self.index.delete_range(low..=high), doomed.len() as u64);
+        doomed.iter().for_each(|key| _ = self.model.remove(key));
     }
 
     fn check(&mut self) {
@@ -160,6 +164,37 @@ fn the_published_tries_agree_with_a_model_on_every_pattern() {
         (0..)
             .zip(PATTERNS)
             .for_each(|(seed, pattern)| Trial::new(&engine, pattern, seed).run(1500));
+    }
+}
+
+#[test]
+fn the_trie_agrees_with_a_model_on_ascending_series_that_expire() {
+    for (series, stride) in [(1, 1), (1, 1000), (40, 3), (300, 1 << 20)] {
+        let mut trial = Trial::new("trie", 0x1FF_0000_FFFF, 0);
+        for tick in 0..40_000 / series {
+            for base in (0..series).map(|sensor| sensor << 32) {
+                let key = base + tick * stride + trial.rng.u64(..stride);
+                assert_eq!(trial.index.replace(key, tick).unwrap(), trial.model.insert(key, tick));
+                if trial.rng.u64(..4000 / series) == 0 {
+                    trial.delete_range(base, base + tick * stride / 2);
+                }
+            }
+            if tick % (4000 / series) == 0 {
+                trial.check();
+            }
+        }
+    }
+}
+
+#[test]
+fn a_loaded_trie_agrees_with_a_model_on_every_pattern() {
+    for (seed, pattern) in (0..).zip(PATTERNS) {
+        let mut trial = Trial::new("trie", pattern, seed);
+        trial.model = (0..10_000).map(|value| (trial.key(), value)).collect();
+        let (keys, values): (Vec<u64>, Vec<u64>) = trial.model.clone().into_iter().unzip();
+        trial.index.load(&keys, &values).unwrap();
+        trial.check();
+        trial.run(100);
     }
 }
 

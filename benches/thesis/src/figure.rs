@@ -94,6 +94,7 @@ impl Figure {
             .y_desc(self.unit)
             .x_labels(STEPS + 1)
             .x_max_light_lines(0)
+            .y_labels(5)
             .y_label_formatter(&f64::to_string)
             .label_style((FONT, 16))
             .draw()?;

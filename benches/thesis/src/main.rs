@@ -13,7 +13,7 @@ use std::time::Instant;
 use fastrand::Rng;
 use figure::Figure;
 use harness::{heap_bytes, publish};
-use ordered::{Keys, Map, value_of};
+use ordered::{Keys, value_of};
 
 /// An index grows and shrinks by this many keys between measurements, as in the thesis.
 const STEP: usize = 500_000;
@@ -80,19 +80,20 @@ fn on_linear_road_keys() -> [Figure; 4] {
 
 fn on_random_keys() -> Figure {
     let mut memory = Figure::new(11, "memory on random keys", "MB");
-    let keys = Keys::Random.generate(STEPS * STEP);
+    // Small batches stop an engine soon after the ceiling, and sorting them spares the lists' time.
+    let (mut keys, batch_len) = (Keys::Random.generate(STEPS * STEP), STEP / 50);
+    keys.chunks_mut(batch_len).for_each(<[u64]>::sort_unstable);
     for mut map in engines::all() {
         let before = heap_bytes();
-        let weigh = |map: &dyn Map| map.own_bytes().unwrap_or_else(|| heap_bytes() - before);
-        // Small batches, so that no engine passes the ceiling by much.
-        for batch in keys.chunks(STEP / 50) {
+        for batch in keys.chunks(batch_len) {
             map.insert(batch, batch);
-            if map.own_bytes().is_some_and(|bytes| bytes > CEILING) {
-                memory.add(map.name(), map.len(), weigh(&*map) as f64 / 1e6);
-                break;
+            let is_over = map.own_bytes().is_some_and(|bytes| bytes > CEILING);
+            if is_over || map.len().is_multiple_of(STEP) {
+                let bytes = map.own_bytes().unwrap_or_else(|| heap_bytes() - before);
+                memory.add(map.name(), map.len(), bytes as f64 / 1e6);
             }
-            if map.len().is_multiple_of(STEP) {
-                memory.add(map.name(), map.len(), weigh(&*map) as f64 / 1e6);
+            if is_over {
+                break;
             }
         }
     }

@@ -56,6 +56,23 @@ impl Trie {
         Ok(Some(old))
     }
 
+    /// Inserts the first of some keys above all others, then as many more as its leaf has room for.
+    #[inline(always)]
+    pub(super) fn append(&mut self, keys: &[u64], values: &[u64]) -> Result<usize, Shortage> {
+        self.insert(keys[0], values[0])?;
+        let (last, mut added) = (self.locate_leaf(keys[0]).edge, 0);
+        for (&key, &value) in keys.iter().zip(values).skip(1) {
+            let leaf = Leaf(last.plus(added));
+            if leaf.len() == leaf.capacity() || !leaf.admits(&self.arena, key) {
+                break;
+            }
+            leaf.insert(&mut self.arena, leaf.len(), key, value);
+            added += 1;
+        }
+        self.recount(keys[0], added, |_| false);
+        Ok(1 + added as usize)
+    }
+
     #[cold]
     fn plant(&mut self, key: u64, value: u64) -> Result<(), Shortage> {
         self.reserve(&[SINGLE])?;

@@ -96,6 +96,10 @@ impl<S: Simd> Engine for Compiled<S> {
         compiled!(self.update(key, update))
     }
 
+    fn append(&mut self, keys: &[u64], values: &[u64]) -> Result<usize> {
+        Ok(compiled!(self.append(keys, values))?)
+    }
+
     fn remove(&mut self, key: u64) -> Option<u64> {
         compiled!(self.remove(key))
     }
