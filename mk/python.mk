@@ -19,7 +19,7 @@ test-bindings: test-python
 $(PYTHON_TOOLS): $(PYTHON_SOURCE)/requirements-dev.txt
 	@$(call require,python3 (3.10 or later),$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 10))')
 	@$(call require,python3-venv,$(PYTHON) -c 'import ensurepip')
-	$(PYTHON) -m venv --clear $(@D)
+	$(PYTHON) -m venv $(@D)
 	$(PYTHON_BIN)/pip install --quiet --requirement $<
 	@touch $@
 

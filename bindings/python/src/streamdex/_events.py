@@ -3,7 +3,7 @@
 import operator
 import sys
 from itertools import repeat
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,21 +11,20 @@ from ._arrays import Array, Batch, as_array, end_to_end, pointer
 from ._native import ffi, lib
 from ._numbers import FLOAT64, INT64
 
+_FLOATS = (float, np.floating)
+_INTEGERS = (int, np.integer)
 
-class Attribute(NamedTuple):
-    name: str
-    position: int
-    type: int
 
-    @property
-    def what(self) -> str:
-        return f"{self.name} value"
+class Attribute:
+    def __init__(self, name: str, position: int, type: int) -> None:
+        self.name, self.position, self.type = name, position, type
+        self.what = f"{name} value"
 
 
 def set_value(struct: Any, attribute: Attribute, value: Any) -> object:
     """Fills a zeroed sdx_rules_value, and returns what must be kept while it is used."""
     kind, text = attribute.type, None
-    if value is None or value is _pandas_missing() or (_is_float(value) and value != value):
+    if value is None or (value != value if isinstance(value, _FLOATS) else value is _pandas_na()):
         return None
     if kind == lib.SDX_I64:
         struct.number.i64 = INT64.exact(value, attribute.what)
@@ -59,13 +58,9 @@ def set_column(struct: Any, attribute: Attribute, column: Array) -> object:
     return pointers
 
 
-def _pandas_missing() -> object:
+def _pandas_na() -> object:
     """pandas.NA, which can only turn up if the caller has imported pandas."""
     return getattr(sys.modules.get("pandas"), "NA", None)
-
-
-def _is_float(value: object) -> bool:
-    return isinstance(value, (float, np.floating))
 
 
 def _missing(column: Array) -> Array:
@@ -74,7 +69,7 @@ def _missing(column: Array) -> Array:
     items, missing = column.tolist(), np.zeros(len(column), np.bool_)
     if set(map(type, items)) <= {str}:
         return missing
-    for marker in (None, _pandas_missing()):
+    for marker in (None, _pandas_na()):
         missing |= np.fromiter(map(operator.is_, items, repeat(marker)), np.bool_, len(items))
     rest = column[~missing]
     missing[~missing] = rest != rest
@@ -92,8 +87,7 @@ def _spread(present: Array, missing: Array) -> Array:
 
 def _real(value: Any, what: str) -> float:
     # As in SQLite, a REAL attribute holds an integer as the nearest float.
-    whole = isinstance(value, (int, np.signedinteger, np.unsignedinteger))
-    return float(INT64.exact(value, what)) if whole else FLOAT64.exact(value, what)
+    return float((INT64 if isinstance(value, _INTEGERS) else FLOAT64).exact(value, what))
 
 
 def _reals(batch: Batch, what: str) -> Array:

@@ -1,8 +1,7 @@
 """Rules over many attributes."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any, Protocol
 
 from ._arrays import as_array, common_length
@@ -35,8 +34,11 @@ class Rules(Matcher[str]):
 
     def __init__(self, schema: str, *, max_bytes: int | None = None) -> None:
         encoded = c_string(schema, "the schema")
-        with _positions_in(encoded):
+        try:
             super().__init__(RULES, encoded, RULES.new_options(max_bytes))
+        except Exception as error:
+            _locate(error, encoded)
+            raise
         self._attributes: list[Attribute] = []
         name, code = ffi.new("char **"), ffi.new("sdx_type *")
         while self._call(RULES.attribute, position := len(self._attributes), name, code) == 0:
@@ -64,8 +66,11 @@ class Rules(Matcher[str]):
     def insert(self, id: int, text: str) -> None:
         """Stores a rule. An error in it has a `position`, and an id in use is a ValueError."""
         encoded = c_string(text, "the rule")
-        with _positions_in(encoded):
+        try:
             status = self._change(RULES.insert, UINT64.exact(id, "id"), encoded)
+        except Exception as error:
+            _locate(error, encoded)
+            raise
         if status == lib.SDX_EXISTS:
             raise id_in_use(id)
 
@@ -107,14 +112,9 @@ def _folded(name: object) -> bytes | None:
     return name.encode(errors="surrogatepass").lower() if isinstance(name, str) else None
 
 
-@contextmanager
-def _positions_in(text: bytes) -> Iterator[None]:
+def _locate(error: Exception, text: bytes) -> None:
     """Turns the offset in an error's cause, which counts bytes, into an index of the str."""
-    try:
-        yield
-    except (ValueError, TypeError, OverflowError) as error:
-        if offset := _OFFSET.match(str(error)):
-            position = len(text[: int(offset[1])].decode(errors="ignore"))
-            error.args = (f"at offset {position}{str(error)[offset.end() :]}",)
-            vars(error)["position"] = position
-        raise
+    if offset := _OFFSET.match(str(error)):
+        position = len(text[: int(offset[1])].decode(errors="ignore"))
+        error.args = (f"at offset {position}{str(error)[offset.end() :]}",)
+        vars(error)["position"] = position
