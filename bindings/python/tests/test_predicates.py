@@ -42,8 +42,9 @@ def test_matches_agree_with_a_scan(engine: str, value_type: type) -> None:
     for id, *_ in rows[1000:]:
         index.insert(id, *model[id])
     deleted = rng.sample(list(model), 200)
-    for id in deleted:
+    for id in deleted[:100]:
         index.delete(id)
+    assert index.delete_batch(deleted) == 100
     model = {id: predicate for id, predicate in model.items() if id not in deleted}
     assert index == model
 

@@ -93,6 +93,11 @@ class PredicateIndex(Matcher[Predicate]):
         if status == lib.SDX_EXISTS:
             raise partly_applied(id_in_use(ids[applied]), applied)
 
+    def delete_batch(self, ids: Batch) -> int:
+        """Deletes the predicates that have any of the ids, and returns how many they were."""
+        array = UINT64.array(ids, "id")
+        return self._delete(PREDICATES.delete_batch, pointer(array), len(array))
+
     def match(self, x: float) -> list[int]:
         """The ids of the predicates that x satisfies."""
         return self._match(self._typed.match_into, self._numbers.exact(x, "value"))
