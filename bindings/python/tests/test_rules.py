@@ -25,7 +25,7 @@ RULES = [
     "volume = 0 OR price = 0",
 ]
 VALUES = {
-    "symbol": [None, "ACME", "", "é", "ACME\0"],
+    "symbol": [None, "ACME", "", "é", "acme"],
     "price": [None, math.nan, 0.0, 95.5, 100, math.inf, 2**53 + 1],
     "volume": [None, 0, 2, 3, 2**53, 2**53 + 1],
 }
@@ -151,7 +151,9 @@ def test_errors_count_characters(rules: Rules, text: str, error: type, position:
     assert 99 not in rules
 
 
-def test_a_nul_does_not_cut_a_rule_short(rules: Rules) -> None:
+def test_a_nul_cuts_nothing_short(rules: Rules) -> None:
+    assert rules.match({"symbol": "ACME\0"}) == [2]
+    assert by_row(rules.match_batch({"symbol": ["ACME\0"]})) == [[2]]
     with pytest.raises(ValueError, match="NUL"):
         rules.insert(99, "price > 1\0 AND price < 2")
 
