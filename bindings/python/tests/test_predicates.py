@@ -67,6 +67,17 @@ def test_an_answer_of_any_size_follows_any_other() -> None:
         assert sorted(index.match_batch([x]).ids) == list(range(x + 1, 5000))
 
 
+@pytest.mark.parametrize("value_type", NUMBERS)
+def test_a_domain_and_a_segment_size_reach_the_library(value_type: type) -> None:
+    index = PredicateIndex(value_type, engine="cei", domain=(-64, 64), segment_size=8)
+    index.insert(1, "[]", 0, 100)
+    assert [index.match(x) for x in (-1, 5, 99)] == [[], [1], [1]]
+    with pytest.raises(ValueError, match="domain"):
+        PredicateIndex(value_type, engine="cei", domain=(64, -64))
+    with pytest.raises(ValueError, match="segment"):
+        PredicateIndex(value_type, engine="cei", domain=(-64, 64), segment_size=-8)
+
+
 def test_ranges_and_nan() -> None:
     index = PredicateIndex()
     index.insert_batch([1, 2, 3], np.array(["()", "!=", ">"]), [0, 7, 9], [5, math.nan, 0])

@@ -50,15 +50,26 @@ class PredicateIndex(Matcher[Predicate]):
     """Standing conditions on one attribute, each under an unsigned 64-bit id.
 
     value_type is float or int, and engine is one of predicate_engines(). A query gives each
-    matching id once, in no promised order. NaN matches nothing.
+    matching id once, in no promised order. NaN matches nothing. The "cei" engine should be given
+    the domain (low, high) of the values to expect, and may be given the size of its segments.
     """
 
     def __init__(
-        self, value_type: type = float, *, engine: str | None = None, max_bytes: int | None = None
+        self,
+        value_type: type = float,
+        *,
+        engine: str | None = None,
+        max_bytes: int | None = None,
+        domain: tuple[float, float] | None = None,
+        segment_size: float | None = None,
     ) -> None:
         self._numbers, self._array_type, self._typed = choose(_TYPES, value_type, "value_type")
         self._type_name = name_of(value_type)
-        options = PREDICATES.new_options(max_bytes)
+        low, high = (0, 0) if domain is None else domain
+        given = {"domain_low": low, "domain_high": high, "segment_size": segment_size or 0}
+        exact, member = self._numbers.exact, self._numbers.member
+        fields = {f"{name}_{member}": exact(number, name) for name, number in given.items()}
+        options = PREDICATES.new_options(max_bytes, **fields)
         super().__init__(PREDICATES, engine_argument(engine), self._numbers.code, options)
 
     def _describe(self) -> str:
