@@ -45,6 +45,10 @@ unloads() {
     $COMPILE -o unload "$ROOT/c_tests/unload.c" -ldl && ./unload "$library"
 }
 
+survives_starvation() {
+    $COMPILE -o starve "$ROOT/c_tests/starve.c" -ldl && ./starve "$library"
+}
+
 check "the soname" prints '[libstreamdex.so.0]' readelf -d "$library"
 check "the exports equal the header" exports_equal_the_header
 [ -n "$ONLY$SKIP" ] || check "every export is tested" every_export_is_tested
@@ -58,4 +62,5 @@ if command -v "${CXX%% *}" >/dev/null; then
     check "the header as C++20" links_as $CXX -x c++ -std=c++2a
 fi
 check "dlclose unloads the library" unloads
+[ -n "$SKIP" ] || check "a loaded library reports that memory has run out" survives_starvation
 exit "$check_failed"

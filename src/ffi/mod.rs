@@ -8,6 +8,7 @@
 mod args;
 mod guard;
 mod handle;
+mod last_error;
 
 // The order of the header.
 mod status;

@@ -1,9 +1,8 @@
 //! Statuses, and the text of the latest error.
 
-use std::cell::UnsafeCell;
 use std::ffi::c_char;
-use std::io::Write;
 
+use super::last_error;
 use crate::{Error, ErrorKind, Flow};
 
 /// The result of a call: 0 is success, above 0 an ordinary outcome, below 0 an error.
@@ -71,28 +70,13 @@ pub extern "C" fn sdx_status_message(status: sdx_status) -> *const c_char {
 /// not fail leaves it alone. The text lasts until the thread's next error or its end.
 #[unsafe(no_mangle)]
 pub extern "C" fn sdx_last_error() -> *const c_char {
-    LAST_ERROR.with(|text| text.get().cast_const().cast())
-}
-
-const LONGEST_CAUSE: usize = 511;
-
-thread_local! {
-    // Plain bytes: a thread-local with a destructor would keep the library from being unloaded.
-    static LAST_ERROR: UnsafeCell<[u8; LONGEST_CAUSE + 1]> =
-        const { UnsafeCell::new([0; LONGEST_CAUSE + 1]) };
+    last_error::text()
 }
 
 /// Keeps an error's cause for `sdx_last_error`, and returns its status.
 #[cold]
 pub(super) fn report(error: Error) -> sdx_status {
-    let mut text = [0; LONGEST_CAUSE + 1];
-    // A longer cause is cut short, at the end of a character.
-    let _ = write!(&mut text[..LONGEST_CAUSE], "{error}");
-    let whole = str::from_utf8(&text).map_or_else(|cut| cut.valid_up_to(), |_| LONGEST_CAUSE);
-    text[whole..].fill(0);
-    // SAFETY: only this thread reaches the cell, and no reference to it is ever made.
-    LAST_ERROR.with(|last| unsafe { last.get().write(text) });
-
+    last_error::keep(&error);
     match error.kind() {
         ErrorKind::Argument => SDX_ERR_ARGUMENT,
         ErrorKind::Type => SDX_ERR_TYPE,
