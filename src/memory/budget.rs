@@ -76,6 +76,10 @@ impl Budget {
         self.ledger().used.load(Ordering::Relaxed)
     }
 
+    pub(super) fn remaining(&self) -> usize {
+        self.ledger().cap - self.used()
+    }
+
     pub(crate) fn charge(&self, bytes: usize) -> Result<(), Shortage> {
         let Ledger { used, cap, .. } = self.ledger();
         let within_cap = |used: usize| used.checked_add(bytes).filter(|total| total <= cap);

@@ -36,13 +36,15 @@ impl<T> Region<T> {
         self.bytes
     }
 
-    /// Grows to at least `needed` bytes, with as much headroom as the cap and the system allow.
+    /// Grows to at least `needed` bytes, with as much headroom as the system allows. Under a cap it
+    /// leaves most of what remains for the handle's other arrays.
     #[cold]
     pub(super) fn grow(&mut self, needed: usize) -> Result<(), Shortage> {
-        let mut spare = roomy(needed).ok_or(Shortage::System)? - needed;
+        let wanted = roomy(needed).ok_or(Shortage::System)? - needed;
+        let mut spare = wanted.min(self.budget.remaining() / 8);
         loop {
             match self.resize(needed + spare) {
-                Err(Shortage::Cap) if spare > 0 => spare /= 2,
+                Err(_) if spare > 0 => spare /= 4,
                 outcome => return outcome,
             }
         }

@@ -64,3 +64,14 @@ fn a_deleted_range_is_gone_at_once_from_a_large_index() {
     }
     index.validate();
 }
+
+#[test]
+fn no_one_array_takes_the_rest_of_the_cap() {
+    for cap in [6_000_000, 6_500_000, 7_000_000] {
+        let mut index =
+            PredicateIndex::new(AttributeType::I64, &Options::new().max_bytes(cap)).unwrap();
+        let equalities = (0..).map(|id| (id, Predicate::comparison(Op::Eq, id as i64)));
+        let held = index.insert_batch(equalities).unwrap_err().applied;
+        assert!(cap / held < 70, "a cap of {cap} holds {held}");
+    }
+}
