@@ -58,3 +58,13 @@ fn sums_of_doubles_round_alike_however_the_leaves_are_cut() {
     });
     assert_eq!(sums[..2], sums[1..]);
 }
+
+#[test]
+fn keys_that_only_look_like_a_series_do_not_get_a_leaf_each() {
+    let group = |base: u64| {
+        let closing_in = std::iter::successors(Some(1_u64 << 48), |gap| Some(gap / 100 * 49));
+        (0..31).chain(closing_in.take_while(|&gap| gap > 100)).map(move |offset| base + offset)
+    };
+    let index = filled((3..1000).rev().flat_map(|number| group(number << 50)));
+    assert!(index.bytes() < 50 * index.len() as usize, "{index:?} takes {} bytes", index.bytes());
+}

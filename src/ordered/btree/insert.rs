@@ -107,7 +107,11 @@ impl<S: Simd> Tree<S> {
         let series_end = self.end_of_series(key, position);
         let is_last_leaf = self.path.to == u64::MAX;
         self.path.forget();
-        if series_end.is_none() && self.share_with_neighbour() {
+        let is_relieved = match series_end {
+            Some((keep, bound)) => self.pass_tail_on(keep, bound),
+            None => self.share_with_neighbour(),
+        };
+        if is_relieved {
             return Ok(());
         }
 
@@ -144,6 +148,19 @@ impl<S: Simd> Tree<S> {
     fn least_key_of_path(&self) -> u64 {
         let turn = self.path.steps[..self.root.height()].iter().find(|step| step.slot > 0);
         turn.map_or(0, |step| self.branches[step.branch].keys[step.slot as usize - 1] + 1)
+    }
+
+    /// Gives the keys beyond a series to the next leaf, if they fit there. A leaf of their own
+    /// would be nearly empty, and some inputs would make one for each key.
+    fn pass_tail_on(&mut self, keep: usize, bound: u64) -> bool {
+        let step = self.path.steps[0];
+        let fits = self.root.height() > 0
+            && (1..WIDTH).contains(&keep)
+            && self.len_at(step.branch, step.slot + 1).is_some_and(|len| len <= keep);
+        if fits {
+            self.divide(step, keep, Some(bound));
+        }
+        fits
     }
 
     fn share_with_neighbour(&mut self) -> bool {

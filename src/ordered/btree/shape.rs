@@ -85,14 +85,9 @@ impl<S: Simd> Tree<S> {
     /// Of the child at `step` and its smaller neighbour: the step to the left one of the two, and
     /// the neighbour's length.
     pub(super) fn smaller_neighbour(&self, step: Step) -> Option<(Step, usize)> {
-        let parent = &self.branches[step.branch];
-        let len_at = |slot: u32| {
-            let word = *parent.values.get(slot as usize).filter(|&&word| word != u64::MAX)?;
-            Some(self.len_of(Edge(word)))
-        };
         let before = Step { slot: step.slot.wrapping_sub(1), ..step };
-        let left = len_at(before.slot).map(|len| (before, len));
-        let right = len_at(step.slot + 1).map(|len| (step, len));
+        let left = self.len_at(step.branch, before.slot).map(|len| (before, len));
+        let right = self.len_at(step.branch, step.slot + 1).map(|len| (step, len));
         left.into_iter().chain(right).min_by_key(|&(_, len)| len)
     }
 
@@ -178,6 +173,13 @@ impl<S: Simd> Tree<S> {
         if let Some(summaries) = &mut self.summaries {
             summaries[moved] = summaries[Edge::new(from, height, 0)];
         }
+    }
+
+    /// The length of a branch's child, if there is one in that slot.
+    pub(super) fn len_at(&self, branch: u32, slot: u32) -> Option<usize> {
+        let word =
+            self.branches[branch].values.get(slot as usize).filter(|&&word| word != u64::MAX)?;
+        Some(self.len_of(Edge(*word)))
     }
 
     fn len_of(&self, edge: Edge) -> usize {
