@@ -1,5 +1,6 @@
 /* Registering and loading plug-ins, and what the library does for one. tests/plugin/ has the
  * conformance tests. */
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -146,6 +147,8 @@ static void refuses_a_faulty_file(void) {
     CHECK_ERROR(sdx_plugin_load("./absent.so", NULL), SDX_ERR_PLUGIN, "absent.so");
     CHECK_ERROR(sdx_plugin_load("./plugin_NO_SYMBOL.so", NULL), SDX_ERR_PLUGIN, "sdx_plugin_init");
     CHECK_ERROR(sdx_plugin_load("./plugin_RETURNS_NULL.so", NULL), SDX_ERR_PLUGIN, "returned NULL");
+    /* A refused file may have registered an engine from an initialiser, so it must stay. */
+    CHECK(dlopen("./plugin_RETURNS_NULL.so", RTLD_NOW | RTLD_NOLOAD) != NULL);
     CHECK_ERROR(sdx_plugin_load("./plugin_UNRESOLVED.so", NULL), SDX_ERR_PLUGIN, "defined_nowhere");
     CHECK_ERROR(sdx_plugin_load("./plugin_VERSION.so", NULL), SDX_ERR_PLUGIN, "version 2");
 }

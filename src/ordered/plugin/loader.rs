@@ -39,6 +39,8 @@ pub(crate) unsafe fn load_path(path: &Path) -> Result<&'static CStr> {
     let library = unsafe { open(path) }.map_err(|fault| {
         error!(Plugin, "the plug-in cannot be loaded: {}", fault.source().unwrap_or(&fault))
     })?;
+    // Never closed, even on failure: its initialisers may have registered an engine already.
+    let library = std::mem::ManuallyDrop::new(library);
     let file = path.display();
     // SAFETY: the caller promises that a symbol of this name has this type.
     let symbol = unsafe { library.get::<Option<Init>>(c"sdx_plugin_init") };
@@ -47,10 +49,8 @@ pub(crate) unsafe fn load_path(path: &Path) -> Result<&'static CStr> {
     // SAFETY: the library is loaded, and the function takes no arguments.
     let description = NonNull::new(unsafe { init() }.cast_mut())
         .ok_or_else(|| error!(Plugin, "the sdx_plugin_init of {file} returned NULL"))?;
-    // SAFETY: promised by the caller; and once this succeeds, the library is never closed.
-    let name = unsafe { register(description) }?;
-    std::mem::forget(library);
-    Ok(name)
+    // SAFETY: promised by the caller, and the library is never closed.
+    unsafe { register(description) }
 }
 
 /// # Safety
