@@ -3,6 +3,9 @@
 use crate::error::error;
 use crate::{Result, float_traps, key};
 
+/// A NaN that no CPU makes, which tells infinity minus infinity from a missing value.
+const UNDEFINED_SUM: u64 = f64::NAN.to_bits() | 0x7364_7800;
+
 /// The meaning of an index's 64-bit values, for arithmetic and statistics.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -74,16 +77,17 @@ impl ValueType {
         }
     }
 
-    /// Adds two stored values. A missing one is left out.
+    /// Adds two stored values. A missing one is left out, but a sum of opposite infinities stays NaN.
     #[inline]
     pub(crate) fn add(self, a: u64, b: u64) -> Result<u64> {
         let sum = match self {
             Self::U64 => a.checked_add(b),
             Self::I64 => (a as i64).checked_add(b as i64).map(|sum| sum as u64),
+            Self::F64 if a == UNDEFINED_SUM || key::is_nan_bits(b) => Some(a),
             Self::F64 if key::is_nan_bits(a) => Some(b),
-            Self::F64 if key::is_nan_bits(b) => Some(a),
             Self::F64 => {
-                Some(float_traps::masked(|| (f64::from_bits(a) + f64::from_bits(b)).to_bits()))
+                let sum = float_traps::masked(|| (f64::from_bits(a) + f64::from_bits(b)).to_bits());
+                Some(if key::is_nan_bits(sum) { UNDEFINED_SUM } else { sum })
             }
         };
         sum.ok_or_else(|| error!(Limit, "the sum does not fit a 64-bit integer"))

@@ -32,7 +32,8 @@ pub union sdx_number {
 pub struct sdx_stats {
     /// How many values there are. Always computed.
     pub count: u64,
-    /// Exact for integers: one that does not fit is SDX_ERR_LIMIT.
+    /// Exact for integers: one that does not fit is SDX_ERR_LIMIT. Doubles are added in no promised
+    /// order, so values near DBL_MAX of both signs can overflow to NaN.
     pub sum: sdx_number,
     pub min: sdx_number,
     pub max: sdx_number,

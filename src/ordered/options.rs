@@ -30,7 +30,8 @@ impl<'a> Options<'a> {
     }
 
     /// Keeps statistics for every subtree, which makes those of a range O(log n) and changes
-    /// slower. `btree` honours this; other engines give the same answers by scanning.
+    /// slower. `btree` honours this; other engines scan. The answers are the same, except in how a
+    /// sum of doubles is rounded.
     pub fn summaries(self, summaries: bool) -> Self {
         Self { summaries, ..self }
     }

@@ -92,6 +92,9 @@ pub fn nan_is_missing_and_removed_values_leave_no_trace(engine: &str) {
         assert_eq!(index.stats(.., Wanted::Totals).sum(), Ok(Number::F64(0.0)));
         assert_eq!(index.add(4, 1.5_f64.to_bits()), Ok(1.5_f64.to_bits()));
         assert_eq!(index.add(4, 2_f64.to_bits()), Ok(3.5_f64.to_bits()));
+        let sums =
+            [f64::INFINITY, f64::NEG_INFINITY, 5.0].map(|x| index.add(4, x.to_bits()).unwrap());
+        assert_eq!(sums.map(|sum| f64::from_bits(sum).is_nan()), [false, true, true]);
     }
 }
 

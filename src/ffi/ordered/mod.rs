@@ -30,7 +30,8 @@ pub struct sdx_ordered_options {
     /// How sdx_ordered_add and sdx_ordered_stats read the values. The default is SDX_U64.
     pub value_type: sdx_type,
     /// 1 keeps statistics for every subtree, which makes sdx_ordered_stats O(log n) and changes
-    /// slower. The btree engine honours this; the others give the same answers by scanning.
+    /// slower. The btree engine honours this, and the others scan. The answers are the same, except
+    /// in how a sum of doubles is rounded.
     pub summaries: u32,
     /// Called once for each value that leaves the index without being handed to the caller: on
     /// replacement, deletion, clearing and freeing. After a failed insertion the value is still

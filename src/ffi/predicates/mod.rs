@@ -20,7 +20,7 @@ use options::sdx_predicates_options;
 /// choosing. A query gives each matching id once, in no promised order. Integers are compared
 /// exactly; -0.0 equals 0.0; infinities are ordinary numbers; and a NaN value matches nothing. A
 /// function for the other type than the index's gives SDX_ERR_TYPE. It holds up to 2^32 - 1
-/// predicates.
+/// predicates. The costs below do not hold for ids that an adversary has chosen to collide.
 pub struct sdx_predicates(Handle<PredicateIndex>);
 
 opaque!(sdx_predicates, PredicateIndex);
