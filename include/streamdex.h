@@ -110,7 +110,7 @@ typedef struct sdx_ordered sdx_ordered;
  * choosing. A query gives each matching id once, in no promised order. Integers are compared
  * exactly; -0.0 equals 0.0; infinities are ordinary numbers; and a NaN value matches nothing. A
  * function for the other type than the index's gives SDX_ERR_TYPE. It holds up to 2^32 - 1
- * predicates.
+ * predicates. The costs below do not hold for ids that an adversary has chosen to collide.
  */
 typedef struct sdx_predicates sdx_predicates;
 
@@ -175,7 +175,8 @@ typedef struct sdx_ordered_options {
   sdx_type value_type;
   /**
    * 1 keeps statistics for every subtree, which makes sdx_ordered_stats O(log n) and changes
-   * slower. The btree engine honours this; the others give the same answers by scanning.
+   * slower. The btree engine honours this, and the others scan. The answers are the same, except
+   * in how a sum of doubles is rounded.
    */
   uint32_t summaries;
   /**
@@ -217,7 +218,8 @@ typedef struct sdx_stats {
    */
   uint64_t count;
   /**
-   * Exact for integers: one that does not fit is SDX_ERR_LIMIT.
+   * Exact for integers: one that does not fit is SDX_ERR_LIMIT. Doubles are added in no promised
+   * order, so values near DBL_MAX of both signs can overflow to NaN.
    */
   union sdx_number sum;
   union sdx_number min;
@@ -840,8 +842,9 @@ sdx_status sdx_ordered_replace(struct sdx_ordered *index, uint64_t key, uint64_t
 
 /**
  * Adds to a key's value as the index's value_type, or stores amount if the key has none. Sets
- * *sum, which may be NULL, to the result. A NaN on either side is left out. An integer that does
- * not fit is SDX_ERR_LIMIT, and an index with a destructor gives SDX_ERR_UNSUPPORTED. O(log n).
+ * *sum, which may be NULL, to the result. A NaN on either side is left out, but a sum of opposite
+ * infinities stays NaN. An integer that does not fit is SDX_ERR_LIMIT, and an index with a
+ * destructor gives SDX_ERR_UNSUPPORTED. O(log n).
  */
 sdx_status sdx_ordered_add(struct sdx_ordered *index, uint64_t key, uint64_t amount, uint64_t *sum);
 
@@ -1101,7 +1104,8 @@ sdx_status sdx_plugin_register(const struct sdx_plugin *plugin);
  * Loads a shared object, which runs its code, and registers what its sdx_plugin_init returns.
  * Sets *name, which may be NULL, to the engine's name, as static text. The path is UTF-8, and the
  * system searches for one that has no slash. A file that cannot be loaded, a missing symbol and
- * whatever sdx_plugin_register refuses are SDX_ERR_PLUGIN. On success the file stays loaded.
+ * whatever sdx_plugin_register refuses are SDX_ERR_PLUGIN. A file once loaded stays loaded, even
+ * if it is refused. Unlike any other call, this one can abort if the heap is exhausted.
  */
 sdx_status sdx_plugin_load(const char *path, const char **name);
 
