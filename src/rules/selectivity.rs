@@ -43,17 +43,23 @@ impl Sample {
     pub(super) fn share(&self, condition: Condition, members: &[Member]) -> Share {
         let Condition { low, high, .. } = condition;
         match condition.kind {
-            Kind::Unequal | Kind::NotIn => ALL,
+            Kind::NotIn => ALL,
+            Kind::Within if (low, high) == (0, u64::MAX) => ALL,
+            Kind::Unequal => ALL - 1,
             Kind::IsNull => ALL / 2,
             Kind::In => members[condition.members()]
                 .iter()
                 .fold(0, |sum, member| ALL.min(sum + self.share_of_key(member.key))),
             Kind::Within if low == high => self.share_of_key(low),
-            // An open end may hold any number of events, however few constants lie that way.
-            Kind::Within if low == 0 || high == u64::MAX => {
-                ALL / 8 + fraction(self.positions(low, high).len(), self.keys.len()) / 8 * 7
+            Kind::Within => {
+                let (spread, bound) = match (low, high) {
+                    (0, bound) | (bound, u64::MAX) => (self.share_of_ray(low, high), bound),
+                    _ => (self.share_of_range(low, high), low),
+                };
+                // A range that covers the whole sample still beats the conditions above, which
+                // exclude next to nothing, and one with a bound of its own beats a shared one.
+                spread - spread / 8 + self.excess_share_of_key(bound) / 16
             }
-            Kind::Within => self.share_of_range(low, high),
         }
     }
 
@@ -67,6 +73,15 @@ impl Sample {
             true => fraction(from.partition_point(|&held| held == key), self.keys.len()),
             false => self.typical.max(1),
         }
+    }
+
+    fn excess_share_of_key(&self, key: u64) -> Share {
+        self.share_of_key(key).saturating_sub(self.typical.max(1))
+    }
+
+    /// An open end may hold any number of events, however few constants lie that way.
+    fn share_of_ray(&self, low: u64, high: u64) -> Share {
+        ALL / 4 + fraction(self.positions(low, high).len(), self.keys.len()) / 4 * 3
     }
 
     fn share_of_range(&self, low: u64, high: u64) -> Share {

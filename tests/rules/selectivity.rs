@@ -5,13 +5,14 @@ use streamdex::rules::Value::{self, Integer, Real, Text};
 
 use crate::{matches, rules_for};
 
+const SCHEMA: &str = "region TEXT, account INTEGER, price REAL, volume INTEGER";
 const COUNT: i64 = 20_000;
 
 /// Inserts `rule(n)` for each `n`, in ascending and then in scattered order. `event(n)` matches
 /// that rule alone, and must come nowhere near most of the others.
 fn stays_cheap(rule: impl Fn(i64) -> String) {
     for stride in [1, 7919] {
-        let mut rules = rules_for("region TEXT, account INTEGER, price REAL, volume INTEGER");
+        let mut rules = rules_for(SCHEMA);
         for n in (0..COUNT).map(|n| n * stride % COUNT) {
             rules.insert(n as u64, rule(n)).unwrap();
         }
@@ -53,4 +54,27 @@ fn with_alternatives() {
 fn with_thresholds_that_only_rise() {
     stays_cheap(|n| format!("price > {n} AND account = {n}"));
     stays_cheap(|n| format!("account >= {n} AND price BETWEEN {n} AND {n}.5"));
+}
+
+#[test]
+fn with_a_shared_condition_that_excludes_next_to_nothing() {
+    const COUNT: i64 = 2000;
+    let shared = [
+        "region IS NOT NULL",
+        "region != 'US'",
+        "region NOT IN ('US', 'JP')",
+        "volume != 2.5",
+        "volume >= 0",
+        "volume BETWEEN 0 AND 1000",
+        "(volume IS NULL OR volume != 7)",
+    ];
+    for (shared, stride) in shared.into_iter().flat_map(|text| [1, -1, 7919].map(|by| (text, by))) {
+        let mut rules = rules_for(SCHEMA);
+        for n in (1..=COUNT).map(|n| (n * stride).rem_euclid(COUNT)) {
+            rules.insert(n as u64, format!("{shared} AND price > {n}")).unwrap();
+        }
+        assert_eq!(matches(&rules, &event(0)), [0]);
+        let examined = rules.examined(&event(0));
+        assert!(examined < 200, "{examined} were examined for {shared}, stride {stride}");
+    }
 }
