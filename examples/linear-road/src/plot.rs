@@ -26,7 +26,7 @@ pub fn responses(title: &str, from: u32, responses: &[f64]) -> Result<String> {
             .build_cartesian_2d(from..until, 0.0..1.1 * worst(responses).max(DEADLINE))?;
         chart
             .configure_mesh()
-            .max_light_lines(0)
+            .light_line_style(TRANSPARENT)
             .label_style(("sans-serif", 15))
             .x_desc("second of the stream")
             .y_desc("slowest response (s); red: deadline")

@@ -32,6 +32,8 @@ struct Sample {
     response: f64,
     /// Spent on it, generating included.
     busy: f64,
+    /// The whole process's CPU time over the same stretch, divided among the workers.
+    cpu: f64,
 }
 
 /// Generates each worker's share of the traffic, and times it.
@@ -58,7 +60,7 @@ impl Driver {
         };
 
         let sample = |time: u32| {
-            let began = Instant::now();
+            let (began, cpu_before) = (Instant::now(), usage().0);
             let tuples = traffic.next_second();
             let (count, generated) = (tuples.len(), Instant::now());
             let due = if self.paced {
@@ -70,7 +72,12 @@ impl Driver {
             let idle = generated.elapsed();
             intake.process(Tick { time, released: SystemTime::now() - due.elapsed() }, tuples);
             let (response, busy) = (due.elapsed(), began.elapsed() - idle);
-            Sample { tuples: count, response: response.as_secs_f64(), busy: busy.as_secs_f64() }
+            Sample {
+                tuples: count,
+                response: response.as_secs_f64(),
+                busy: busy.as_secs_f64(),
+                cpu: (usage().0 - cpu_before) / self.workers as f64,
+            }
         };
         (progress.wrap_iter(from..load.until).map(sample).collect(), start.elapsed())
     }
@@ -105,7 +112,7 @@ pub fn rate(arguments: Rate) -> Result<()> {
     writeln!(io::stdout(), "{title}")?;
     report(load, &samples, totals, wall)?;
     let responses: Vec<_> = samples.iter().map(|sample| sample.response).collect();
-    save(&plot::responses(&title, from, &responses)?)
+    plot.as_ref().map_or(Ok(()), |_| save(&plot::responses(&title, from, &responses)?))
 }
 
 /// Two workers' samples of the same seconds, as one.
@@ -114,6 +121,7 @@ fn merge(some: Vec<Sample>, others: Vec<Sample>) -> Vec<Sample> {
         tuples: a.tuples + b.tuples,
         response: a.response.max(b.response),
         busy: a.busy.max(b.busy),
+        cpu: (a.cpu + b.cpu) / 2.0,
     };
     some.into_iter().zip(others).map(both).collect()
 }
@@ -126,12 +134,11 @@ fn report(load: Load, samples: &[Sample], totals: Totals, wall: Duration) -> Res
     };
     let tuples = |samples: &[Sample]| samples.iter().map(|sample| sample.tuples).sum::<usize>();
     let peak = &samples[samples.len().saturating_sub(PEAK)..];
-    let busy = peak.iter().map(|sample| sample.busy).sum::<f64>() / peak.len() as f64;
-
-    let usage = getrusage(UsageWho::RUSAGE_SELF)?;
-    let cpu = (usage.user_time() + usage.system_time()).num_milliseconds() as f64 / 1e3;
-    let rss_unit = if cfg!(target_vendor = "apple") { 1.0 } else { 1024.0 };
-    let gib = usage.max_rss() as f64 * rss_unit / f64::from(1 << 30);
+    let implied = |cost: fn(&Sample) -> f64| {
+        let share = peak.iter().map(cost).sum::<f64>() / peak.len() as f64;
+        format!("{:.0}", f64::from(load.expressways) / share)
+    };
+    let (cpu, gib) = usage();
 
     let lines = [
         ("tuples", tuples(samples).to_string()),
@@ -149,8 +156,16 @@ fn report(load: Load, samples: &[Sample], totals: Totals, wall: Duration) -> Res
         ("CPU time", format!("{cpu:.1} s")),
         ("peak memory", format!("{gib:.2} GiB")),
         ("final tuples a second", (tuples(peak) / peak.len()).to_string()),
-        ("final share of time busy", format!("{:.1}%", 100.0 * busy)),
-        ("implied L (an estimate)", format!("{:.0}", f64::from(load.expressways) / busy)),
+        ("implied L, by wall time", implied(|sample| sample.busy)),
+        ("implied L, by CPU time", implied(|sample| sample.cpu)),
     ];
     Ok(lines.iter().try_for_each(|(name, value)| writeln!(io::stdout(), "{name:26}{value}"))?)
+}
+
+/// The process's CPU time in seconds, and its peak memory in GiB.
+fn usage() -> (f64, f64) {
+    let usage = getrusage(UsageWho::RUSAGE_SELF).expect("a process can ask about itself");
+    let microseconds = (usage.user_time() + usage.system_time()).num_microseconds();
+    let rss_unit = if cfg!(target_vendor = "apple") { 1.0 } else { 1024.0 };
+    (microseconds as f64 / 1e6, usage.max_rss() as f64 * rss_unit / f64::from(1 << 30))
 }
