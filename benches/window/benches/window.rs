@@ -55,10 +55,15 @@ impl Window {
     fn fill(&mut self, time: i64) -> f64 {
         let mut random = fastrand::Rng::with_seed(time as u64);
         let keys: Vec<_> = (0..KEYS).map(|_| random.u64(..1 << KEY_BITS)).collect();
-        let (times, values) = (vec![time; KEYS], keys.iter().map(|key| key % 100).collect::<Vec<_>>());
-        let (add, times, keys, values) = (self.api.sdx_window_add_batch, times.as_ptr(), keys.as_ptr(), values.as_ptr());
+        let (times, values) =
+            (vec![time; KEYS], keys.iter().map(|key| key % 100).collect::<Vec<_>>());
+        let (add, times, keys, values) =
+            (self.api.sdx_window_add_batch, times.as_ptr(), keys.as_ptr(), values.as_ptr());
         // SAFETY: the handle is live, and each array has `KEYS` items.
-        timed(|| check(unsafe { add(self.handle, times, keys, values, KEYS, null_mut(), null_mut()) })).0
+        timed(|| {
+            check(unsafe { add(self.handle, times, keys, values, KEYS, null_mut(), null_mut()) })
+        })
+        .0
     }
 
     /// Returns the seconds that it took.
@@ -105,7 +110,8 @@ fn pauses() -> Table {
     for (destructor, suffix) in [(None, ""), (Some(release as _), ", with a destructor")] {
         for (expiry, name) in (0..).zip(EXPIRIES) {
             let mut window = Window::new(Options { expiry, destructor, ..Options::default() });
-            let slides = (0..SLIDES + EXPIRED).map(|time| (window.advance(time), window.fill(time)));
+            let slides =
+                (0..SLIDES + EXPIRED).map(|time| (window.advance(time), window.fill(time)));
             let full = slides.collect::<Vec<_>>().split_off(SLIDES as usize);
             let (pause, worst) = spread(full.iter().map(|slide| slide.0));
             let (adding, _) = spread(full.iter().map(|slide| slide.1));
@@ -116,7 +122,10 @@ fn pauses() -> Table {
                 ("Worst pause, µs", figure(worst * 1e6)),
                 ("Pause / adding", format!("{}%", figure(100.0 * pause / adding))),
             ];
-            table.row(&format!("`{name}`{suffix}"), cells.map(|(column, cell)| (column.into(), cell)));
+            table.row(
+                &format!("`{name}`{suffix}"),
+                cells.map(|(column, cell)| (column.into(), cell)),
+            );
         }
     }
     assert!(answers.iter().all(|answer| *answer == answers[0]), "the expiries disagree");

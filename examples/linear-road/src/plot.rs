@@ -20,7 +20,7 @@ pub fn responses(title: &str, from: u32, responses: &[f64]) -> Result<String> {
         area.fill(&WHITE)?;
         let mut chart = ChartBuilder::on(&area)
             .caption(title, ("sans-serif", 20))
-            .margin(16)
+            .margin(24)
             .x_label_area_size(40)
             .y_label_area_size(50)
             .build_cartesian_2d(from..until, 0.0..1.1 * worst(responses).max(DEADLINE))?;
