@@ -176,11 +176,10 @@ fn memory_stays_flat_and_goes_back() {
 }
 
 #[test]
-fn a_full_window_works_again_once_it_advances() {
+fn a_full_window_takes_data_again_as_time_passes() {
     for options in configurations() {
         let mut window = Window::new(1, 1, &options.max_bytes(100_000)).unwrap();
         let mut fill = |time| {
-            window.advance(time);
             let (stored, error) =
                 (0..).find_map(|key| Some((key, window.add(time, key, 0).err()?))).unwrap();
             assert_eq!((error.kind(), window.count(.., ..)), (ErrorKind::Limit, stored));

@@ -11,7 +11,7 @@ use crate::error::{ensure, same_length};
 use crate::memory::Budget;
 use crate::ordered::Destructor;
 use crate::ordered::engine::BATCH;
-use crate::{BatchError, Result, ValueType, float_traps};
+use crate::{BatchError, Error, ErrorKind, Result, ValueType, float_traps};
 
 /// What became of an added value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,7 +102,8 @@ impl Window {
 
     /// Adds a value to the slide of `time`, and then [advances](Self::advance) to that time.
     ///
-    /// A failure does not advance. So a window at its cap needs a call of `advance` to make room.
+    /// A failure changes nothing, with one exception: a window at its cap advances first if that
+    /// expires something, and stays advanced should the value still not fit.
     pub fn add(&mut self, time: i64, key: u64, value: u64) -> Result<Added> {
         float_traps::masked(|| self.add_masked(time, key, value))
     }
@@ -178,12 +179,24 @@ impl Window {
         }
         let mut may_retry = true;
         while let Err(error) = self.store_in(number, key, value) {
-            // Memory that the helper is about to free must not make the difference.
-            if !(std::mem::take(&mut may_retry) && self.disposal.wait()) {
+            if !(std::mem::take(&mut may_retry) && self.make_room(number, &error)) {
                 return Err(error);
             }
         }
         Ok(Added::Stored)
+    }
+
+    /// Frees what an addition to slide `number` need not have failed for, and says whether there
+    /// may be room now. Without this, a window at its cap would refuse a stream for ever.
+    #[cold]
+    fn make_room(&mut self, number: i64, error: &Error) -> bool {
+        let has_slides_through = |last| self.timeline.between(i64::MIN, last).next().is_some();
+        let expires = error.kind() == ErrorKind::Limit
+            && number.checked_sub(self.slides).is_some_and(has_slides_through);
+        if expires {
+            self.advance_to(number);
+        }
+        self.disposal.wait() || expires
     }
 
     #[inline]
