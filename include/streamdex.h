@@ -1175,8 +1175,10 @@ sdx_status sdx_window_span(const struct sdx_window *window, int64_t *first, int6
 
 /**
  * Adds a value to the slide of time, combined with any that the key has there, and then advances
- * to that time. If the slide has expired, the value is counted and not stored: SDX_LATE. A failure
- * does not advance, so a window at its max_bytes needs sdx_window_advance to make room. O(log n).
+ * to that time. If the slide has expired, the value is counted and not stored: SDX_LATE. A window
+ * at its max_bytes advances first if that expires something, and stays advanced should the value
+ * still not fit; no other failure advances. O(log n), and the first entry of a slide also moves 16
+ * bytes for each later slide that has entries.
  */
 sdx_status sdx_window_add(struct sdx_window *window, int64_t time, uint64_t key, uint64_t value);
 
