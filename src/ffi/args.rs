@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 use std::slice;
 
-use super::status::{SDX_OK, found, sdx_status};
+use super::status::{SDX_EXISTS, SDX_OK, found, sdx_status};
 use crate::error::{ensure, error};
 use crate::{BatchError, Error, Result};
 
@@ -27,6 +27,12 @@ pub(super) fn offer<T>(out: Out<T>, result: T) {
     if let Some(out) = out {
         out.write(result);
     }
+}
+
+/// Offers the value that a key already had, if it had one.
+#[inline]
+pub(super) fn existed(stored: Option<u64>, out: Out<u64>) -> sdx_status {
+    stored.map(|stored| offer(out, stored)).map_or(SDX_OK, |()| SDX_EXISTS)
 }
 
 /// Offers the number of items that a batch applied, also when it failed.

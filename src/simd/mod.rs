@@ -109,15 +109,22 @@ pub(crate) use with_best_simd;
 
 /// Starts loading every cache line of `data`, which is taken to start at a line.
 #[inline(always)]
-#[allow(unsafe_code)]
 pub(crate) fn prefetch<T: ?Sized>(data: &T) {
-    #[cfg(target_arch = "x86_64")]
     for offset in (0..size_of_val(data)).step_by(64) {
+        prefetch_line(std::ptr::from_ref(data).cast::<u8>().wrapping_add(offset));
+    }
+}
+
+/// Starts loading the cache line at any address, valid or not.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(crate) fn prefetch_line(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is only a hint, and every x86-64 has it.
+    unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        let line = std::ptr::from_ref(data).cast::<i8>().wrapping_add(offset);
-        // SAFETY: a prefetch is only a hint, and every x86-64 has it.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(line) };
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = data;
+    let _ = address;
 }

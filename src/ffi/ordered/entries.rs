@@ -3,9 +3,9 @@
 use std::mem::MaybeUninit;
 
 use super::sdx_ordered;
-use crate::ffi::args::{Out, offer, required};
+use crate::ffi::args::{Out, existed, offer, required};
 use crate::ffi::handle;
-use crate::ffi::status::{SDX_EXISTS, SDX_OK, found, sdx_status};
+use crate::ffi::status::{SDX_OK, found, sdx_status};
 use crate::ffi::types::{self, sdx_op};
 use crate::ordered::OrderedIndex;
 
@@ -141,13 +141,6 @@ pub extern "C" fn sdx_ordered_select(
     value: Option<&mut MaybeUninit<u64>>,
 ) -> sdx_status {
     handle::read(index, |index| Ok(offer_entry(index.select(rank), key, value)))
-}
-
-#[inline]
-fn existed(stored: Option<u64>, out: Out<u64>) -> sdx_status {
-    let Some(stored) = stored else { return SDX_OK };
-    offer(out, stored);
-    SDX_EXISTS
 }
 
 fn offer_entry(entry: Option<(u64, u64)>, key: Out<u64>, value: Out<u64>) -> sdx_status {

@@ -5,9 +5,9 @@ use std::mem::MaybeUninit;
 
 use super::{keys, sdx_strings};
 use crate::Result;
-use crate::ffi::args::{Out, array_mut, offer, required};
+use crate::ffi::args::{Out, array_mut, existed, offer, required};
 use crate::ffi::handle;
-use crate::ffi::status::{SDX_EXISTS, SDX_NOT_FOUND, SDX_OK, filled, found, sdx_status};
+use crate::ffi::status::{SDX_NOT_FOUND, SDX_OK, filled, found, sdx_status};
 use crate::ffi::types::{self, sdx_op};
 use crate::strings::StringIndex;
 
@@ -193,11 +193,6 @@ unsafe fn change_key(
 ) -> sdx_status {
     // SAFETY: promised by the caller.
     unsafe { handle::change(index, |index| body(index, keys::one(key, key_length, "key")?)) }
-}
-
-#[inline]
-fn existed(stored: Option<u64>, out: Out<u64>) -> sdx_status {
-    stored.map(|stored| offer(out, stored)).map_or(SDX_OK, |()| SDX_EXISTS)
 }
 
 /// # Safety

@@ -160,16 +160,7 @@ impl Arena {
     /// Starts loading the line that holds a byte, which need not be in the arena.
     #[inline(always)]
     pub(super) fn prefetch_byte(&self, byte: usize) {
-        #[cfg(target_arch = "x86_64")]
-        {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            // SAFETY: a prefetch is only a hint, and every x86-64 has it.
-            unsafe {
-                _mm_prefetch::<_MM_HINT_T0>(self.lines.as_ptr().cast::<i8>().wrapping_add(byte))
-            };
-        }
-        #[cfg(not(target_arch = "x86_64"))]
-        let _ = byte;
+        crate::simd::prefetch_line(self.lines.as_ptr().cast::<u8>().wrapping_add(byte));
     }
 
     /// Searches `len` sorted items of `width` bytes that start at byte `start`. An item's window is
