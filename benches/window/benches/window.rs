@@ -59,8 +59,8 @@ impl Window {
             (vec![time; KEYS], keys.iter().map(|key| key % 100).collect::<Vec<_>>());
         let (add, times, keys, values) =
             (self.api.sdx_window_add_batch, times.as_ptr(), keys.as_ptr(), values.as_ptr());
-        // SAFETY: the handle is live, and each array has `KEYS` items.
         timed(|| {
+            // SAFETY: the handle is live, and each array has `KEYS` items.
             check(unsafe { add(self.handle, times, keys, values, KEYS, null_mut(), null_mut()) })
         })
         .0
