@@ -21,7 +21,8 @@ pub(super) fn text() -> *const c_char {
 }
 
 pub(super) fn keep(error: &Error) {
-    if starved::set(error.kind() == ErrorKind::NoMemory) {
+    let heap_is_empty = || std::hint::black_box(&mut Vec::<u8>::new()).try_reserve(4096).is_err();
+    if starved::set(error.kind() == ErrorKind::NoMemory && heap_is_empty()) {
         return;
     }
     let mut text = [0; LONGEST_CAUSE + 1];
@@ -33,7 +34,7 @@ pub(super) fn keep(error: &Error) {
     CAUSE.with(|cause| unsafe { cause.get().write(text) });
 }
 
-/// Whether this thread's latest error was a lack of memory. In a library loaded by `dlopen`, glibc
+/// Whether this thread's latest error came when the heap was empty. In a library loaded by `dlopen`, glibc
 /// allocates a thread's thread-locals on their first use and aborts if it cannot. So this one fact
 /// is kept under a pthread key, which is made only once memory has run out.
 #[cfg(unix)]
