@@ -13,6 +13,24 @@ use crate::simd::{Simd, WIDTH};
 const ROOMY: u64 = WIDTH as u64 * 3 / 4;
 
 impl<S: Simd> Tree<S> {
+    /// Stores a key if it extends the leaf that was changed last, and says whether it did.
+    #[inline(always)]
+    pub(super) fn extend_last_changed(&mut self, key: u64, value: u64) -> bool {
+        if !self.path.leads_to(key) || self.summaries.is_some() {
+            return false;
+        }
+        let edge = self.edge_on_path(0);
+        let (leaf, len) = (&mut self.leaves[edge.node()], edge.count() as usize);
+        let extends = (1..WIDTH).contains(&len)
+            && leaf.keys[len - 1] < key
+            && self.root.count() < Edge::MAX_COUNT;
+        if extends {
+            (leaf.keys[len], leaf.values[len]) = (key, value);
+            self.count_on_path(1);
+        }
+        extends
+    }
+
     /// Stores what `update` makes of the key's present value, which is returned.
     #[inline(always)]
     pub(super) fn store(
@@ -21,18 +39,7 @@ impl<S: Simd> Tree<S> {
         update: impl FnOnce(Option<u64>) -> Result<u64>,
     ) -> Result<Option<u64>> {
         let edge = if self.path.leads_to(key) {
-            let edge = self.edge_on_path(0);
-            let len = edge.count() as usize;
-            let leaf = &mut self.leaves[edge.node()];
-            if (1..WIDTH).contains(&len)
-                && leaf.keys[len - 1] < key
-                && self.root.count() < Edge::MAX_COUNT
-            {
-                let value = update(None)?;
-                (leaf.keys[len], leaf.values[len]) = (key, value);
-                return Ok(self.inserted(value));
-            }
-            edge
+            self.edge_on_path(0)
         } else if self.is_empty() {
             return self.store_first(key, update(None)?);
         } else {

@@ -82,7 +82,11 @@ impl<S: Simd> Engine for Tree<S> {
     }
 
     fn insert(&mut self, key: u64, value: u64) -> Result<Option<u64>> {
-        vectorized!(self, self.store(key, |_| Ok(value)))
+        // It needs no vectors, and takes less time than entering the code that has them.
+        if self.extend_last_changed(key, value) {
+            return Ok(None);
+        }
+        vectorized!(self, self.store(key, move |_| Ok(value)))
     }
 
     fn update(&mut self, key: u64, update: &mut Updater) -> Result<Option<u64>> {

@@ -64,7 +64,9 @@ impl<S: Simd> Tree<S> {
         let [left, right] = self.pool_mut(height).pair_mut(edges[0].node(), edges[1].node());
 
         let (bound, left_count) = if height == 0 {
-            Node::divide([&mut *left, &mut *right], lens, keep);
+            if keep != lens[0] {
+                Node::divide([&mut *left, &mut *right], lens, keep);
+            }
             (bound.unwrap_or_else(|| left.keys[keep - 1]), keep as u64)
         } else {
             if lens[1] > 0 {
