@@ -75,9 +75,6 @@ pub(crate) trait Engine: Send + Sync {
         None
     }
 
-    /// Starts loading what removing a stored predicate will read.
-    fn prefetch(&self, _id: u64, _shape: Shape) {}
-
     /// As [`stab`](Self::stab), for an engine that can write straight into the buffer.
     fn stab_into(&self, key: u64, buffer: &mut IdBuffer) {
         let _ = self.stab(key, &mut |ids| buffer.extend(ids));

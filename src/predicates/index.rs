@@ -146,16 +146,8 @@ impl PredicateIndex {
     /// Deletes each id, faster than one by one, and says how many were in use.
     pub fn delete_batch(&mut self, ids: &[u64]) -> u64 {
         let mut deleted = 0;
-        // Each stage starts, for a group of ids, the loads that the next stage will wait for.
-        for ids in ids.chunks(8) {
+        for ids in ids.chunks(16) {
             self.records.prefetch(ids);
-            for &id in ids {
-                if let Some(shape) =
-                    self.records.get(id).and_then(|record| record.shape(self.attribute))
-                {
-                    self.engine.prefetch(id, shape);
-                }
-            }
             deleted += ids.iter().filter(|&&id| self.delete(id)).count() as u64;
         }
         deleted

@@ -70,11 +70,16 @@ impl<K: Copy + Ord> Directory<K> {
         let page = self.tops.partition_point(|&top| top < key);
         let Page { bounds, entries, .. } = &self.pages[page];
         // Two rounds of independent loads, where a binary search would wait for each in turn.
-        let last = bounds.len() - 1;
-        let is_below = |slot: usize| usize::from(bounds[slot.min(last)] < key);
-        let row = ROW * (1..ROW).map(|row| is_below(row * ROW - 1)).sum::<usize>();
+        let below =
+            |bounds: &[K]| bounds.iter().map(|&bound| usize::from(bound < key)).sum::<usize>();
+        let Some(last_row) = bounds.len().checked_sub(ROW) else {
+            return Place { page, slot: below(bounds) };
+        };
+        let ends: [K; ROW - 1] =
+            std::array::from_fn(|row| bounds[last_row.min(row * ROW) + ROW - 1]);
+        let row = last_row.min(ROW * below(&ends));
         prefetch(&entries[row]);
-        Place { page, slot: row + (0..ROW - 1).map(|column| is_below(row + column)).sum::<usize>() }
+        Place { page, slot: row + below(&bounds[row..row + ROW - 1]) }
     }
 
     #[inline(always)]

@@ -12,7 +12,6 @@
 //! end lies in `key..=end`: one run of one [`List`], whatever the ranges are like.
 
 use super::block::Blocks;
-use super::directory::Place;
 use super::list::List;
 use super::sink::Sink;
 use crate::Flow;
@@ -92,25 +91,12 @@ impl Forks {
         low: u64,
         high: u64,
     ) {
-        let (position, places) = self.approach(blocks, id, low, high);
+        let position = self.position_of((low ^ high).ilog2());
         let Level { by_low, by_high, .. } = &mut self.levels[position];
+        let places = [by_low.approach(blocks, low, id), by_high.approach(blocks, high, id)];
         by_low.remove_at(simd, blocks, places[0], id);
         by_high.remove_at(simd, blocks, places[1], id);
         self.drop_level_if_empty(position);
-    }
-
-    /// Finds a stored range's level and blocks, and starts loading what removing it will read.
-    #[inline(always)]
-    pub(super) fn approach(
-        &self,
-        blocks: &Blocks,
-        id: u64,
-        low: u64,
-        high: u64,
-    ) -> (usize, [Place; 2]) {
-        let position = self.position_of((low ^ high).ilog2());
-        let Level { by_low, by_high, .. } = &self.levels[position];
-        (position, [by_low.approach(blocks, low, id), by_high.approach(blocks, high, id)])
     }
 
     /// Finds the ranges that hold `low`, and those that start after it and by `high`.

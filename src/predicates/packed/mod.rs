@@ -241,17 +241,6 @@ impl<S: Simd> Engine for Packed<S> {
         ))
     }
 
-    fn prefetch(&self, id: u64, shape: Shape) {
-        match Home::of(shape) {
-            Home::List(list, key) => _ = self.lists[list].approach(&self.blocks, key, id),
-            Home::Range(low, high) => {
-                if !self.slabs.approach(low, high) {
-                    self.forks.approach(&self.blocks, id, low, high);
-                }
-            }
-        }
-    }
-
     fn stab_batch(&self, keys: &[u64], buffer: &mut IdBuffer, ends: &mut [usize]) {
         self.simd.run(
             #[inline(always)]
