@@ -24,5 +24,5 @@ check-linear-road: linear-road plugins ## Check linear-road's answers to the pub
 bench-linear-road: linear-road ## Measure linear-road on one worker and on two
 	@$(LINEAR_ROAD_MEASURE) workers
 
-rate-linear-road: linear-road plugins ## Make linear-road's long runs, which take about 40 minutes
+rate-linear-road: linear-road plugins ## Make linear-road's long runs, which take about 50 minutes
 	@$(LINEAR_ROAD_MEASURE) paced indexes whole

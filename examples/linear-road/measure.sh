@@ -90,8 +90,7 @@ for table; do
     tolls=
     case $table in
         workers | indexes) $table ;;
-        paced) paced_rows "256 range 1" "512 grouped 1" ;;
-        paced-two) paced_rows "820 grouped 2" ;;
+        paced) paced_rows "256 range 1" "512 grouped 1" "820 grouped 2" ;;
         whole) whole_rows btree trie ;;
         whole-judy) whole_rows judy ;;
         *) echo "no table is called $table" >&2; exit 2 ;;

@@ -176,7 +176,7 @@ pub unsafe extern "C" fn sdx_predicates_match_batch_f64(
 }
 
 /// Sets *count to the number of predicates that x satisfies. Long runs of ids are counted without
-/// being read: O(log n + k / 4000).
+/// being read: O(log n + k / 2000).
 #[unsafe(no_mangle)]
 pub extern "C" fn sdx_predicates_count_i64(
     index: Option<&sdx_predicates>,
