@@ -1358,7 +1358,7 @@ sdx_status sdx_predicates_match_batch_f64(const struct sdx_predicates *index, co
 
 /**
  * Sets *count to the number of predicates that x satisfies. Long runs of ids are counted without
- * being read: O(log n + k / 4000).
+ * being read: O(log n + k / 2000).
  */
 sdx_status sdx_predicates_count_i64(const struct sdx_predicates *index, int64_t x, uint64_t *count);
 
