@@ -66,9 +66,10 @@ fn main() {
             });
         }
     };
-    // SAFETY: the index is live.
-    let clear =
-        |(_, case): &mut (&str, Case)| _ = check(unsafe { (api.sdx_predicates_clear)(case.index) });
+    let clear = |(_, case): &mut (&str, Case)| {
+        // SAFETY: the index is live.
+        check(unsafe { (api.sdx_predicates_clear)(case.index) });
+    };
     let fill = |case: &mut (&str, Case)| {
         clear(case);
         insert(&mut case.1, 0..COUNT);

@@ -112,8 +112,8 @@ impl Dynamic for Streamdex {
     }
 
     fn delete(&mut self, intervals: &[Interval]) -> u64 {
-        // SAFETY: the index is ours.
         let delete = |interval: &Interval| {
+            // SAFETY: the index is ours.
             check(unsafe { (self.api.sdx_predicates_delete)(self.index, interval.id) })
         };
         intervals.iter().map(delete).filter(|&status| status == 0).count() as u64
