@@ -36,7 +36,7 @@ static void ordered_functions_refuse_a_null_handle(void) {
     NO_HANDLE(sdx_ordered_read(NULL, 0, 1, SDX_ASCENDING, &word, &other, 1, sizes, NULL));
     NO_HANDLE(sdx_ordered_get_batch(NULL, &word, 1, &other, &flag));
     NO_HANDLE(sdx_ordered_delete_batch(NULL, &word, 1, NULL));
-    NO_HANDLE(sdx_ordered_load(NULL, &word, &word, 1, NULL));
+    NO_HANDLE(sdx_ordered_append_batch(NULL, &word, &word, 1, NULL));
     sizes[0] = 1;
     NO_HANDLE(sdx_ordered_insert_batch(NULL, &word, &word, 1, sizes));
     CHECK_EQ(sizes[0], 0);
@@ -61,7 +61,7 @@ static void ordered_functions_refuse_other_nulls(void) {
     REFUSED(sdx_ordered_read(index, 0, 1, 0, NULL, &word, 1, sizes, NULL), "keys is NULL");
     REFUSED(sdx_ordered_read(index, 0, 1, 0, &word, &other, 1, NULL, NULL), "count is NULL");
     REFUSED(sdx_ordered_insert_batch(index, &word, NULL, 1, NULL), "values is NULL");
-    REFUSED(sdx_ordered_load(index, NULL, &word, 1, NULL), "keys is NULL");
+    REFUSED(sdx_ordered_append_batch(index, NULL, &word, 1, NULL), "keys is NULL");
     REFUSED(sdx_ordered_get_batch(index, &word, 1, &other, NULL), "found is NULL");
     REFUSED(sdx_ordered_delete_batch(index, NULL, 1, NULL), "keys is NULL");
     CHECK(ordered_length(index) == 1 && value_at(index, 10) == 1);
@@ -112,7 +112,7 @@ static void empty_arrays_and_incidental_results_may_be_null(void) {
     sdx_ordered *index = new_tens(NULL, 2);
     sdx_predicates *predicates = new_predicates(NULL, SDX_I64);
     CHECK_OK(sdx_ordered_insert_batch(index, NULL, NULL, 0, NULL));
-    CHECK_OK(sdx_ordered_load(index, NULL, NULL, 0, NULL));
+    CHECK_OK(sdx_ordered_append_batch(index, NULL, NULL, 0, NULL));
     CHECK_OK(sdx_ordered_get_batch(index, NULL, 0, NULL, NULL));
     CHECK_OK(sdx_ordered_delete_batch(index, NULL, 0, NULL));
     CHECK_STATUS(sdx_ordered_read(index, 0, 99, 0, NULL, NULL, 0, sizes, NULL), SDX_MORE);

@@ -29,8 +29,16 @@ options_start_with_their_size() {
     grep -A1 -E 'struct sdx_[a-z_]*options \{' header.txt | lacks -v '\{|^--|size_t struct_size;'
 }
 
+# Padding would hide whether an option that is newer than the library has been set.
+options_have_no_padding() {
+    sed -e '/^typedef struct sdx_[a-z_]*options {/i\
+#pragma GCC diagnostic error "-Wpadded"' -e '/^} sdx_[a-z_]*options;/a\
+#pragma GCC diagnostic ignored "-Wpadded"' "$header" | $CC -fsyntax-only -x c -
+}
+
 no_struct_is_passed_by_value() {
-    lacks '[(,] *(const )?(struct|union) [a-z_]+ [a-z_]+[,)]|^(struct|union) [a-z_]+ sdx_' header.txt
+    structs=$(sed -n 's/^} \(sdx_[a-z_]*\);/\1/p' header.txt | paste -s -d '|' -)
+    lacks "\b($structs) [a-z_]+[,()]" header.txt
 }
 
 # links_as COMPILER FLAGS...: the header stands alone, twice, and its functions link.
@@ -54,6 +62,7 @@ check "the exports equal the header" exports_equal_the_header
 [ -n "$ONLY$SKIP" ] || check "every export is tested" every_export_is_tested
 check "constants are literals, and no function is a macro" constants_are_literals
 check "options start with their size" options_start_with_their_size
+check "options have no padding" options_have_no_padding
 check "no struct is passed by value" no_struct_is_passed_by_value
 check "no function is variadic" lacks '\.\.\.' header.txt
 check "the header as C99" links_as $CC -x c -std=c99

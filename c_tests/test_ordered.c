@@ -218,17 +218,17 @@ static void integer_statistics_are_exact_or_refused(const char *engine) {
         CHECK_OK(sdx_ordered_stats(index, 100, 2100, 0, &stats));
         CHECK(stats.count == 2001 && stats.sum.i64 == 200100 && stats.mean == 100);
         CHECK(stats.min.i64 == -900 && stats.max.i64 == 1100);
-        CHECK_OK(sdx_ordered_stats(index, 100, 2100, SDX_SUM | SDX_MAX, &stats));
+        CHECK_OK(sdx_ordered_stats(index, 100, 2100, SDX_STATS_SUM | SDX_STATS_MAX, &stats));
         CHECK(stats.sum.i64 == 200100 && stats.max.i64 == 1100);
         CHECK(stats.min.i64 == 0 && stats.mean == 0);
 
         CHECK_OK(sdx_ordered_insert(index, 0, INT64_MAX));
         CHECK_OK(sdx_ordered_insert(index, 1, INT64_MAX));
         CHECK_OK(sdx_ordered_insert(index, 2, (uint64_t)INT64_MIN));
-        CHECK_ERROR(sdx_ordered_stats(index, 0, 1, SDX_SUM, &stats), SDX_ERR_LIMIT, "sum");
-        CHECK_OK(sdx_ordered_stats(index, 0, 1, SDX_MEAN, &stats));
+        CHECK_ERROR(sdx_ordered_stats(index, 0, 1, SDX_STATS_SUM, &stats), SDX_ERR_LIMIT, "sum");
+        CHECK_OK(sdx_ordered_stats(index, 0, 1, SDX_STATS_MEAN, &stats));
         CHECK_F64(stats.mean, 0x1p63);
-        CHECK_OK(sdx_ordered_stats(index, 0, 2, SDX_SUM, &stats));
+        CHECK_OK(sdx_ordered_stats(index, 0, 2, SDX_STATS_SUM, &stats));
         CHECK_EQ(stats.sum.i64, INT64_MAX - 1);
         CHECK_OK(sdx_ordered_free(index));
     }
@@ -272,12 +272,12 @@ static void loads_sorted_input_and_finds_a_key_below_it(const char *engine) {
     entries sorted = {.count = 0};
     size_t applied;
     for (uint64_t i = 1; i <= MANY; i++) collect_entry(&sorted, 10 * i, i);
-    CHECK_OK(sdx_ordered_load(index, sorted.keys, sorted.values, MANY, &applied));
+    CHECK_OK(sdx_ordered_append_batch(index, sorted.keys, sorted.values, MANY, &applied));
     CHECK_EQ(applied, MANY);
-    CHECK_ERROR(sdx_ordered_load(index, sorted.keys, sorted.values, 1, &applied), SDX_ERR_ARGUMENT,
-                "keys[0]");
-    CHECK_ERROR(sdx_ordered_load(index, repeated, sorted.values, 2, &applied), SDX_ERR_ARGUMENT,
-                "keys[1]");
+    CHECK_ERROR(sdx_ordered_append_batch(index, sorted.keys, sorted.values, 1, &applied),
+                SDX_ERR_ARGUMENT, "keys[0]");
+    CHECK_ERROR(sdx_ordered_append_batch(index, repeated, sorted.values, 2, &applied),
+                SDX_ERR_ARGUMENT, "keys[1]");
     CHECK_EQ(applied, 0);
 
     CHECK_OK(sdx_ordered_insert(index, 0, 0));

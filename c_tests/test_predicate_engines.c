@@ -19,7 +19,7 @@ static void engines_are_listed(void) {
 
 static void integers_beyond_the_domain_match(const char *engine) {
     const sdx_predicates_options options = {
-        .struct_size = sizeof options, .domain_high_i64 = 1000, .segment_size_i64 = 50};
+        .struct_size = sizeof options, .domain_high.i64 = 1000, .segment_size.i64 = 50};
     const int64_t values[] = {INT64_MIN, -6, -5, 0, 500, 501, 1000, 1001, 2001};
     const uint64_t counts[] = {1, 1, 2, 2, 2, 2, 2, 2, 1};
     sdx_predicates *index = NULL;
@@ -37,9 +37,9 @@ static void integers_beyond_the_domain_match(const char *engine) {
 
 static void doubles_within_one_cell_are_told_apart(const char *engine) {
     const sdx_predicates_options options = {.struct_size = sizeof options,
-                                            .domain_low_f64 = -100,
-                                            .domain_high_f64 = 100,
-                                            .segment_size_f64 = 12.5};
+                                            .domain_low.f64 = -100,
+                                            .domain_high.f64 = 100,
+                                            .segment_size.f64 = 12.5};
     const double values[] = {-INFINITY, 1.0, 1.0 + 1e-12, 1.0 + 2e-12, 100.5};
     const uint64_t expected[] = {1, 1, 2, 3, 3};
     sdx_predicates *index = NULL;
@@ -63,14 +63,12 @@ static void bad_grids_are_refused(void) {
         sdx_status status;
         const char *cause;
     } cases[] = {
-        {SDX_I64, {.domain_high_f64 = 1}, SDX_ERR_TYPE, "_f64"},
-        {SDX_F64, {.segment_size_i64 = 1}, SDX_ERR_TYPE, "_i64"},
-        {SDX_I64, {.domain_low_i64 = 1}, SDX_ERR_ARGUMENT, "less than"},
-        {SDX_I64, {.segment_size_i64 = 8}, SDX_ERR_ARGUMENT, "needs a domain"},
-        {SDX_I64, {.domain_high_i64 = 9, .segment_size_i64 = -1}, SDX_ERR_ARGUMENT, "positive"},
-        {SDX_F64, {.domain_high_f64 = NAN}, SDX_ERR_ARGUMENT, "NaN"},
-        {SDX_F64, {.domain_high_f64 = INFINITY}, SDX_ERR_ARGUMENT, "finite"},
-        {SDX_F64, {.domain_high_f64 = 1e6, .segment_size_f64 = 1}, SDX_ERR_ARGUMENT, "segments"},
+        {SDX_I64, {.domain_low.i64 = 1}, SDX_ERR_ARGUMENT, "less than"},
+        {SDX_I64, {.segment_size.i64 = 8}, SDX_ERR_ARGUMENT, "needs a domain"},
+        {SDX_I64, {.domain_high.i64 = 9, .segment_size.i64 = -1}, SDX_ERR_ARGUMENT, "positive"},
+        {SDX_F64, {.domain_high.f64 = NAN}, SDX_ERR_ARGUMENT, "NaN"},
+        {SDX_F64, {.domain_high.f64 = INFINITY}, SDX_ERR_ARGUMENT, "finite"},
+        {SDX_F64, {.domain_high.f64 = 1e6, .segment_size.f64 = 1}, SDX_ERR_ARGUMENT, "segments"},
     };
     for (size_t i = 0; i < LENGTH(cases); i++) {
         sdx_predicates_options options = cases[i].options;

@@ -11,14 +11,14 @@
 #define MISSING {.type = SDX_NULL}
 #define INTEGER(value) {.type = SDX_I64, .number.i64 = (value)}
 #define REAL(value) {.type = SDX_F64, .number.f64 = (value)}
-#define TEXT(literal) {.type = SDX_TEXT, .text = (literal), .length = sizeof(literal) - 1}
+#define TEXT(literal) {.type = SDX_TEXT, .text = (literal), .text_length = sizeof(literal) - 1}
 #define EVENT(...) (const sdx_rules_value[]){__VA_ARGS__}, 3
 
 enum { MANY = 2000 };
 
 static sdx_rules *make(void) {
     sdx_rules *rules;
-    CHECK_OK(sdx_rules_create(SCHEMA, NULL, &rules));
+    CHECK_OK(sdx_rules_create(NULL, SCHEMA, NULL, &rules));
     return rules;
 }
 
@@ -110,7 +110,8 @@ static void reads_the_schema_back(void) {
 static void refuses_bad_text(void) {
     sdx_rules *rules = make(), *other = rules;
     char *long_text = calloc(SDX_RULES_MAX_LENGTH + 2, 1);
-    CHECK_ERROR(sdx_rules_create("a TEXT, b BLOB", NULL, &other), SDX_ERR_SYNTAX, "at offset 10:");
+    CHECK_ERROR(sdx_rules_create(NULL, "a TEXT, b BLOB", NULL, &other), SDX_ERR_SYNTAX,
+                "at offset 10:");
     CHECK(other == NULL);
     CHECK_ERROR(sdx_rules_insert(rules, 1, "price >"), SDX_ERR_SYNTAX, "at offset 7: expected");
     CHECK_ERROR(sdx_rules_insert(rules, 1, "size > 1"), SDX_ERR_SYNTAX, "unknown attribute `size`");
@@ -167,6 +168,28 @@ static void matches_columns(void) {
 
 #define CHECK_NULL(call, name) CHECK_ERROR(call, SDX_ERR_ARGUMENT, name " is NULL")
 
+static void changes_in_batches(void) {
+    const uint64_t ids[] = {1, 2, 3, 2, 4};
+    const char *texts[] = {"price > 1", "price > 2", "price >", "price > 4", "price > 5"};
+    sdx_rules *rules = make();
+    size_t applied;
+    uint64_t deleted;
+    CHECK_ERROR(sdx_rules_insert_batch(rules, ids, texts, 5, &applied), SDX_ERR_SYNTAX, "offset 7");
+    CHECK_EQ(applied, 2);
+    texts[2] = NULL;
+    CHECK_ERROR(sdx_rules_insert_batch(rules, ids, texts, 5, &applied), SDX_ERR_ARGUMENT, "texts[2]");
+    CHECK_EQ(applied, 0);
+    texts[2] = "price > 3";
+    CHECK_STATUS(sdx_rules_insert_batch(rules, ids + 2, texts + 2, 3, &applied), SDX_EXISTS);
+    CHECK_EQ(applied, 1);
+    CHECK_OK(sdx_rules_insert_batch(rules, NULL, NULL, 0, NULL));
+    CHECK_EQ(count_of(rules, EVENT(MISSING, REAL(3.5), MISSING)), 3);
+    CHECK_OK(sdx_rules_delete_batch(rules, ids + 1, 4, &deleted));
+    CHECK_EQ(deleted, 2);
+    CHECK_EQ(length_of(rules), 1);
+    CHECK_OK(sdx_rules_free(rules));
+}
+
 static void refuses_bad_arguments(void) {
     const sdx_rules_value event[3] = {MISSING};
     const sdx_rules_column columns[3] = {MISSING};
@@ -174,8 +197,9 @@ static void refuses_bad_arguments(void) {
     uint64_t id;
     size_t size;
     CHECK_OK(sdx_rules_free(NULL));
-    CHECK_NULL(sdx_rules_create(NULL, NULL, &other), "schema");
-    CHECK_NULL(sdx_rules_create(SCHEMA, NULL, NULL), "out");
+    CHECK_NULL(sdx_rules_create(NULL, NULL, NULL, &other), "schema");
+    CHECK_NULL(sdx_rules_create(NULL, SCHEMA, NULL, NULL), "out");
+    CHECK_ERROR(sdx_rules_create(SCHEMA, NULL, NULL, &other), SDX_ERR_ARGUMENT, "engines are tree");
     CHECK_NULL(sdx_rules_clear(NULL), "handle");
     CHECK_NULL(sdx_rules_delete(NULL, 1), "handle");
     CHECK_NULL(sdx_rules_attribute(NULL, 0, NULL, NULL), "handle");
@@ -189,7 +213,8 @@ static void refuses_bad_arguments(void) {
     CHECK_NULL(sdx_rules_match(rules, NULL, 3, add_count, &size), "values");
     CHECK_NULL(sdx_rules_match_into(rules, event, 3, &id, 1, NULL), "count");
     CHECK_NULL(sdx_rules_match_batch(rules, columns, 3, 1, &id, 1, NULL), "offsets");
-    CHECK_NULL(sdx_rules_match_into(rules, EVENT({.type = SDX_TEXT, .length = 1}, MISSING, MISSING),
+    CHECK_NULL(sdx_rules_match_into(rules,
+                                    EVENT({.type = SDX_TEXT, .text_length = 1}, MISSING, MISSING),
                                     &id, 1, &size),
                "`symbol`: text");
     CHECK_ERROR(sdx_rules_match_into(rules, event, 2, &id, 1, &size), SDX_ERR_ARGUMENT, "2 values");
@@ -197,7 +222,7 @@ static void refuses_bad_arguments(void) {
                 SDX_ERR_ARGUMENT, "`price`: type is 3");
     CHECK_ERROR(sdx_rules_match_into(rules, EVENT(MISSING, MISSING, REAL(0.5)), &id, 1, &size),
                 SDX_ERR_TYPE, "`volume`: 0.5");
-    CHECK_ERROR(sdx_rules_create(SCHEMA, &(sdx_rules_options){0, 1}, &other), SDX_ERR_ARGUMENT,
+    CHECK_ERROR(sdx_rules_create(NULL, SCHEMA, &(sdx_rules_options){0, 1}, &other), SDX_ERR_ARGUMENT,
                 "struct_size");
     CHECK_OK(sdx_rules_free(rules));
 }
@@ -223,7 +248,7 @@ static void keeps_to_its_cap(void) {
     const sdx_rules_options options = {sizeof options, 200000};
     sdx_rules *rules;
     int stored = 0;
-    CHECK_OK(sdx_rules_create(SCHEMA, &options, &rules));
+    CHECK_OK(sdx_rules_create(NULL, SCHEMA, &options, &rules));
     while (stored < MANY && insert_step(rules, stored) == SDX_OK) stored++;
     CHECK_ERROR(insert_step(rules, stored), SDX_ERR_LIMIT, "max_bytes");
     CHECK(bytes_of(rules) <= options.max_bytes);
@@ -270,6 +295,7 @@ int main(void) {
     RUN(refuses_bad_text);
     RUN(matches_into_a_buffer);
     RUN(matches_columns);
+    RUN(changes_in_batches);
     RUN(refuses_bad_arguments);
     RUN(a_callback_may_read_and_stop);
     RUN(keeps_to_its_cap);

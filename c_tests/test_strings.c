@@ -8,12 +8,12 @@
 #define PREFIX(literal) KEY(literal), KEY(literal), SDX_HIGH_PREFIX
 
 static const char *const WORDS[] = {"", "tea", "test", "tester", "text", "zoo"};
-static char long_key[SDX_MAX_KEY_LENGTH + 1];
+static char long_key[SDX_STRINGS_MAX_LENGTH + 1];
 
 /* Each word's value is its position. */
 static sdx_strings *words_with(const sdx_strings_options *options) {
     sdx_strings *index;
-    CHECK_OK(sdx_strings_create(options, &index));
+    CHECK_OK(sdx_strings_create(NULL, options, &index));
     for (size_t at = 0; at < LENGTH(WORDS); at++)
         CHECK_OK(sdx_strings_insert(index, WORDS[at], strlen(WORDS[at]), at));
     return index;
@@ -191,7 +191,7 @@ static void refuses_bad_arguments(void) {
     uint64_t value;
     size_t length;
     CHECK_OK(sdx_strings_free(NULL));
-    CHECK_ERROR(sdx_strings_create(NULL, NULL), SDX_ERR_ARGUMENT, "out");
+    CHECK_ERROR(sdx_strings_create(NULL, NULL, NULL), SDX_ERR_ARGUMENT, "out");
     CHECK_ERROR(sdx_strings_insert(NULL, KEY("a"), 1), SDX_ERR_ARGUMENT, "handle");
     CHECK_ERROR(sdx_strings_insert(index, NULL, 1, 1), SDX_ERR_ARGUMENT, "key");
     CHECK_ERROR(sdx_strings_get(index, KEY("tea"), NULL), SDX_ERR_ARGUMENT, "value");
@@ -208,13 +208,16 @@ static void refuses_bad_arguments(void) {
     CHECK_ERROR(sdx_strings_insert(index, long_key, sizeof long_key, 1), SDX_ERR_LIMIT, "65535");
     CHECK_ERROR(sdx_strings_get(index, long_key, sizeof long_key, &value), SDX_ERR_LIMIT, "65535");
     CHECK_EQ(length_of(index), LENGTH(WORDS));
-    CHECK_OK(sdx_strings_insert(index, long_key, SDX_MAX_KEY_LENGTH, 1));
+    CHECK_OK(sdx_strings_insert(index, long_key, SDX_STRINGS_MAX_LENGTH, 1));
 
     sdx_strings_options options = {.struct_size = sizeof options, .value_type = 9};
-    CHECK_ERROR(sdx_strings_create(&options, &other), SDX_ERR_ARGUMENT, "value_type");
-    options = (sdx_strings_options){.struct_size = sizeof options, .reserved = 1};
-    CHECK_ERROR(sdx_strings_create(&options, &other), SDX_ERR_UNSUPPORTED, "reserved");
+    CHECK_ERROR(sdx_strings_create(NULL, &options, &other), SDX_ERR_ARGUMENT, "value_type");
+    options = (sdx_strings_options){.struct_size = sizeof options, .summaries = 2};
+    CHECK_ERROR(sdx_strings_create(NULL, &options, &other), SDX_ERR_ARGUMENT, "summaries");
+    CHECK_ERROR(sdx_strings_create("trie", NULL, &other), SDX_ERR_ARGUMENT, "engines are btree");
     CHECK(other == NULL);
+    CHECK_OK(sdx_strings_create("btree", NULL, &other));
+    CHECK_OK(sdx_strings_free(other));
     sdx_strings_free(index);
 }
 
@@ -262,7 +265,7 @@ static int32_t expect_longer(void *previous, const void *key, size_t key_length,
 
 static void *nest_keys(void *walked) {
     sdx_strings *index;
-    CHECK_OK(sdx_strings_create(NULL, &index));
+    CHECK_OK(sdx_strings_create(NULL, NULL, &index));
     memset(long_key, 'a', sizeof long_key);
     for (size_t length = 1; length <= 10000; length++)
         CHECK_OK(sdx_strings_insert(index, long_key, length, length));

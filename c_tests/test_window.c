@@ -124,7 +124,7 @@ static void reads_statistics_slide_by_slide(void) {
                  SDX_MORE);
     CHECK(count == 1 && next == 20);
 
-    CHECK_ERROR(sdx_window_stats(window, EVERYTHING, SDX_SUM, stats), SDX_ERR_LIMIT, "not fit");
+    CHECK_ERROR(sdx_window_stats(window, EVERYTHING, SDX_STATS_SUM, stats), SDX_ERR_LIMIT, "not fit");
     CHECK_OK(sdx_window_add(window, 20, 1, 1));
     CHECK_STATUS(sdx_window_read_stats(window, EVERYTHING, 0, times, stats, 3, &count, &next),
                  SDX_MORE);
@@ -228,10 +228,11 @@ static void raises_no_float_trap(void) {
     }
 }
 
-static void check_refused(const char *engine, int64_t length, int64_t slide,
+static void check_refused(const char *engine, int64_t duration, int64_t slide,
                           const sdx_window_options *options, const char *cause) {
     sdx_window *window;
-    CHECK_ERROR(sdx_window_create(engine, length, slide, options, &window), SDX_ERR_ARGUMENT, cause);
+    CHECK_ERROR(sdx_window_create(engine, duration, slide, options, &window), SDX_ERR_ARGUMENT,
+                cause);
     CHECK(window == NULL);
 }
 

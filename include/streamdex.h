@@ -1,27 +1,33 @@
 /*
  * streamdex: in-memory indexes for data streams. Generated from the Rust source; do not edit.
  *
- * Types come first, then constants, then the functions of each handle in turn:
+ * What the handles share comes first, and then a section for each:
  *
- *   sdx_ordered_*      uint64_t keys in order      sdx_window_*       keys over a sliding window
- *   sdx_strings_*      byte-string keys in order   sdx_predicates_*   conditions on one attribute
- *   sdx_plugin_*       ordered engines of your own sdx_rules_*        SQL conditions on many
- *   sdx_compound_*     keys made of fields
+ *   sdx_ordered      uint64_t keys in order         sdx_predicates   conditions on one attribute
+ *   sdx_strings      byte-string keys in order      sdx_rules        SQL conditions on many
+ *   sdx_window       keys over a sliding window     sdx_compound     keys made of fields
+ *   sdx_plugin       ordered engines of your own
  *
  * These rules hold for every function, and are not repeated below.
  *
  * Statuses   0 is success, above 0 an ordinary outcome, and below 0 an error whose cause
- *            sdx_last_error() names. A failed call changes nothing and writes no output, except
- *            that a batch says how many items it applied and a create sets *out to NULL.
- *            SDX_NOT_FOUND writes no output either.
+ *            sdx_last_error() names. A failed call changes nothing and leaves no result in its
+ *            outputs, except that a batch says how many items it applied and a create sets *out
+ *            to NULL. SDX_NOT_FOUND writes no output.
+ * Arguments  The handle comes first, then the inputs, then the outputs. A number of items in a
+ *            handle is a uint64_t. A number of bytes, or of items in your arrays, is a size_t.
  * Pointers   NULL is SDX_ERR_ARGUMENT unless it is said to be allowed. An array of no items may be
- *            NULL. Outputs must not overlap each other or an input. Nothing is kept after a call
- *            returns, except a destructor and its context.
- * Options    Zero the struct, set struct_size to its sizeof, and set what you need. A zero field,
- *            a NULL struct and a NULL engine name all mean the default.
+ *            NULL. Outputs must not overlap each other or an input. An input must last unchanged
+ *            until the call returns, so a key must not lie in a value that the call's destructor
+ *            frees. Nothing is kept after that, except a destructor and its context.
+ * Creation   Every index is made from (engine, what it cannot do without, options, out). A NULL
+ *            engine is the default, and an unknown one is SDX_ERR_ARGUMENT, whose cause lists them.
+ * Options    Zero the struct, set struct_size to its sizeof, and set what you need. A zero field
+ *            and a NULL struct mean the default. Later versions may append fields.
  * Ranges     Both ends are included, and low > high is an empty range.
- * Buffers    A _read gives one page of a walk, and SDX_MORE if it can be resumed. An _into gives a
- *            whole answer, or as much as fits with the full count and SDX_TRUNCATED.
+ * Arrays     A _read gives one page of a walk, and SDX_MORE if it can be resumed. Any other call
+ *            gives its whole answer, or as much as fits with the full count and SDX_TRUNCATED.
+ *            An _into is the form with an array of a call that has a callback.
  * Memory     A change can give SDX_ERR_NO_MEMORY, or SDX_ERR_LIMIT at the handle's max_bytes.
  *            Deleting, clearing and freeing need no memory.
  * Callbacks  Return non-zero to stop the walk, which then gives SDX_STOPPED. A callback may read
@@ -43,135 +49,200 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ==== Statuses ================================================================================ */
+
+/** The result of a call: 0 is success, above 0 an ordinary outcome, below 0 an error. */
+typedef int32_t sdx_status;
+/** Success. */
+#define SDX_OK 0
+/** There is no such key, id or position. */
+#define SDX_NOT_FOUND 1
+/** The key or id was already in use. Only a _replace has then stored anything. */
+#define SDX_EXISTS 2
+/** A callback stopped the walk. */
+#define SDX_STOPPED 3
+/** The array was too small. It was filled, and the count is the full number. */
+#define SDX_TRUNCATED 4
+/** The item is older than the window, and was not stored. */
+#define SDX_LATE 5
+/** A page was read, and more of the range follows. */
+#define SDX_MORE 6
+/** An argument is invalid. */
+#define SDX_ERR_ARGUMENT -1
+/** A number's type is not the handle's. */
+#define SDX_ERR_TYPE -2
+/** The call came from inside a callback or a destructor of the same handle. */
+#define SDX_ERR_BUSY -3
+/** The system has no memory to give. */
+#define SDX_ERR_NO_MEMORY -4
+/** A memory cap or a stated limit was reached, or an integer sum does not fit. */
+#define SDX_ERR_LIMIT -5
+/** The engine, the options or this version of the library do not allow the call. */
+#define SDX_ERR_UNSUPPORTED -6
+/** A plug-in could not be loaded or registered, or it misbehaved. */
+#define SDX_ERR_PLUGIN -7
+/** Text could not be parsed. */
+#define SDX_ERR_SYNTAX -8
+/** A bug in the library. */
+#define SDX_ERR_INTERNAL -9
+
+/** A short description of a status, known or not. The text is static. */
+const char *sdx_status_message(sdx_status status);
+
 /**
- * The major version of this header.
+ * The cause of this thread's latest error, in UTF-8, or "" if it has had none. A call that does
+ * not fail leaves it alone. The text lasts until the thread's next error or its end.
  */
+const char *sdx_last_error(void);
+
+/* ==== Versions ================================================================================ */
+
+/** The major version of this header. */
 #define SDX_VERSION_MAJOR 0
-
-/**
- * The minor version of this header.
- */
+/** The minor version of this header. */
 #define SDX_VERSION_MINOR 1
-
-/**
- * The patch version of this header.
- */
+/** The patch version of this header. */
 #define SDX_VERSION_PATCH 0
-
-/**
- * The version of this header, as major * 1000000 + minor * 1000 + patch.
- */
+/** The version of this header, as major * 1000000 + minor * 1000 + patch. */
 #define SDX_VERSION 1000
 
 /**
- * The length of the longest key of an sdx_strings. A longer key, bound or prefix is SDX_ERR_LIMIT
- * in every call.
+ * The version of the library that is running, in the form of SDX_VERSION. A program works with
+ * any library whose version is at least that of its header.
  */
-#define SDX_MAX_KEY_LENGTH 65535
+uint32_t sdx_version(void);
 
-/**
- * Limit: the most attributes in a schema.
- */
-#define SDX_RULES_MAX_ATTRIBUTES 1024
+/* ==== Types, keys and values ================================================================== */
 
-/**
- * Limit: the most bytes in a rule or a schema.
- */
-#define SDX_RULES_MAX_LENGTH 1048576
-
-/**
- * Limit: the most conditions in a rule. An IN list is one condition, however long.
- */
-#define SDX_RULES_MAX_CONDITIONS 30000
-
-/**
- * Limit: the most parentheses that may be open at once in a rule.
- */
-#define SDX_RULES_MAX_NESTING 64
-
-/**
- * The version of sdx_plugin that this header describes. Later libraries will accept it too.
- */
-#define SDX_PLUGIN_VERSION 1
-
-/**
- * The layout of a compound key: unsigned fields in one uint64_t key that sorts as the fields do.
- * It never changes, so any number of threads may use it. Each call is O(fields).
- */
-typedef struct sdx_compound sdx_compound;
-
-/**
- * An ordered index: uint64_t keys to 64-bit values. The default engine holds up to 2^32 - 1 keys.
- */
-typedef struct sdx_ordered sdx_ordered;
-
-/**
- * A predicate index: standing conditions on one attribute, each under an id of the caller's
- * choosing. A query gives each matching id once, in no promised order. Integers are compared
- * exactly; -0.0 equals 0.0; infinities are ordinary numbers; and a NaN value matches nothing. A
- * function for the other type than the index's gives SDX_ERR_TYPE. It holds up to 2^32 - 1
- * predicates. The costs below do not hold for ids that an adversary has chosen to collide.
- */
-typedef struct sdx_predicates sdx_predicates;
-
-/**
- * A set of rules: standing SQL conditions on many attributes, each under an id of the caller's
- * choosing, such as "symbol = 'ACME' AND price BETWEEN 90 AND 110". A rule is made of
- * = != <> < <= > >= between an attribute and a literal, [NOT] BETWEEN, [NOT] IN, IS [NOT] NULL,
- * AND, OR, NOT and parentheses. Text has only =, != and IN, byte for byte. Keywords and names
- * ignore ASCII case, and names may be double-quoted. The meaning is SQLite's: a missing value or
- * NaN is NULL, a rule matches only when it is true, and integers compare exactly with reals. A
- * match gives each id once, in no promised order. It holds up to 2^32 - 1 rules.
- */
-typedef struct sdx_rules sdx_rules;
-
-/**
- * A string index: byte strings to 64-bit values, for up to 2^32 - 1 keys. A key is any bytes with
- * their length; the index keeps a copy. Keys sort as memcmp does, with a prefix before its
- * extensions. The costs leave out comparing and copying a key.
- */
-typedef struct sdx_strings sdx_strings;
-
-/**
- * An ordered index over a sliding window of time, which expires by itself.
- *
- * Time is an int64_t in the caller's unit, cut into slides that start at the multiples of the
- * slide's length. The live slides are that of the latest time seen, and those before it up to the
- * window's length. A key has one value in each slide that it was added to: an entry.
- *
- * A query covers the keys low to high in the whole of every live slide that the times first to
- * last touch, so INT64_MIN to INT64_MAX is the window. A slide is named by its first time. In the
- * costs, s is the number of those slides that have entries.
- */
-typedef struct sdx_window sdx_window;
-
-/**
- * The result of a call: 0 is success, above 0 an ordinary outcome, below 0 an error.
- */
-typedef int32_t sdx_status;
-
-/**
- * The type of an attribute or of stored values: SDX_I64, SDX_F64 or SDX_U64.
- */
+/** The type of an attribute, or of stored values. */
 typedef int32_t sdx_type;
+/** No value: an attribute that is missing in an event of sdx_rules. */
+#define SDX_NULL 0
+/** int64_t. */
+#define SDX_I64 1
+/** double. */
+#define SDX_F64 2
+/** uint64_t. For stored values only, where it is the default. */
+#define SDX_U64 3
+/** Bytes. For the attributes of sdx_rules only. */
+#define SDX_TEXT 4
 
-/**
- * Releases a value that a handle no longer holds.
- */
+/** A number whose type is known from elsewhere: use the member of that name. */
+typedef union sdx_number {
+  uint64_t u64;
+  int64_t i64;
+  double f64;
+} sdx_number;
+
+/** A test of x against the bound a, or against a and b. */
+typedef int32_t sdx_op;
+/** x < a. */
+#define SDX_LT 1
+/** x <= a. */
+#define SDX_LE 2
+/** x > a. */
+#define SDX_GT 3
+/** x >= a. */
+#define SDX_GE 4
+/** x == a. */
+#define SDX_EQ 5
+/** x != a. */
+#define SDX_NE 6
+/** a <= x <= b. */
+#define SDX_BETWEEN 7
+/** a < x < b. */
+#define SDX_GT_LT 8
+/** a <= x < b. */
+#define SDX_GE_LT 9
+/** a < x <= b. */
+#define SDX_GT_LE 10
+
+/** The direction of a walk. */
+typedef int32_t sdx_order;
+/** From the least key up. */
+#define SDX_ASCENDING 0
+/** From the greatest key down. */
+#define SDX_DESCENDING 1
+
+/** Receives a run of ids, which is never empty. */
+typedef int32_t (*sdx_ids_fn)(void *context, const uint64_t *ids, size_t count);
+
+/** Releases a value that a handle no longer holds. */
 typedef void (*sdx_destructor_fn)(void *context, uint64_t value);
 
+/** The key of an integer. Keys sort as the integers do. */
+uint64_t sdx_key_from_i64(int64_t number);
+
+/** The inverse of sdx_key_from_i64. */
+int64_t sdx_key_to_i64(uint64_t key);
+
 /**
- * The options of sdx_ordered_create.
+ * The key of a double. Keys sort as the doubles do, and -0.0 has the key of 0.0. Every NaN has
+ * the key UINT64_MAX, above that of infinity.
  */
+uint64_t sdx_key_from_f64(double number);
+
+/** The inverse of sdx_key_from_f64. A key that belongs to no number gives NaN. */
+double sdx_key_to_f64(uint64_t key);
+
+/**
+ * A double as the value of a handle whose value_type is SDX_F64: its bits. An int64_t needs only
+ * a cast.
+ */
+uint64_t sdx_value_from_f64(double number);
+
+/** The inverse of sdx_value_from_f64. */
+double sdx_value_to_f64(uint64_t value);
+
+/* ==== Statistics ============================================================================== */
+
+/**
+ * Which statistics to compute: any of the flags below joined by |, or 0 for all of them. Leaving
+ * out both extremes makes a scan faster.
+ */
+typedef uint32_t sdx_stats_flags;
+/** The sum. */
+#define SDX_STATS_SUM 1
+/** The least value. */
+#define SDX_STATS_MIN 2
+/** The greatest value. */
+#define SDX_STATS_MAX 4
+/** The mean. */
+#define SDX_STATS_MEAN 8
+
+/**
+ * Statistics of some values, in the handle's value_type. A NaN value is missing, and is left out
+ * of all of them. A field that was not wanted is 0, and so is every field when count is.
+ */
+typedef struct sdx_stats {
+  /** How many values there are. Always computed. */
+  uint64_t count;
+  /**
+   * Exact for integers: one that does not fit is SDX_ERR_LIMIT. Doubles are added in no promised
+   * order, so values near DBL_MAX of both signs can overflow to NaN.
+   */
+  sdx_number sum;
+  sdx_number min;
+  sdx_number max;
+  /** Right even where an integer sum does not fit. */
+  double mean;
+} sdx_stats;
+
+/* ==== sdx_ordered ============================================================================= */
+
+/** An ordered index: uint64_t keys to 64-bit values. The default engine holds 2^32 - 1 keys. */
+typedef struct sdx_ordered sdx_ordered;
+
+/** The options of sdx_ordered_create. */
 typedef struct sdx_ordered_options {
   size_t struct_size;
-  /**
-   * The most memory that the index may hold. The default is no cap.
-   */
+  /** The most memory that the index may hold. The default is no cap. */
   size_t max_bytes;
-  /**
-   * How sdx_ordered_add and sdx_ordered_stats read the values. The default is SDX_U64.
-   */
+  /** How sdx_ordered_add and sdx_ordered_stats read the values. The default is SDX_U64. */
   sdx_type value_type;
   /**
    * 1 keeps statistics for every subtree, which makes sdx_ordered_stats O(log n) and changes
@@ -188,80 +259,179 @@ typedef struct sdx_ordered_options {
   void *destructor_context;
 } sdx_ordered_options;
 
-/**
- * A test of x against the bound a, or against a and b: SDX_LT to SDX_GT_LE.
- */
-typedef int32_t sdx_op;
-
-/**
- * Which statistics to compute: any of SDX_SUM, SDX_MIN, SDX_MAX and SDX_MEAN joined by |, or 0
- * for all of them. Leaving out both extremes makes a scan faster.
- */
-typedef uint32_t sdx_wanted;
-
-/**
- * A number whose type is the handle's: use the member of that name.
- */
-typedef union sdx_number {
-  uint64_t u64;
-  int64_t i64;
-  double f64;
-} sdx_number;
-
-/**
- * Statistics of some values. A NaN value is missing, and is left out of all of them. A field that
- * was not wanted is 0, and so is every field when count is.
- */
-typedef struct sdx_stats {
-  /**
-   * How many values there are. Always computed.
-   */
-  uint64_t count;
-  /**
-   * Exact for integers: one that does not fit is SDX_ERR_LIMIT. Doubles are added in no promised
-   * order, so values near DBL_MAX of both signs can overflow to NaN.
-   */
-  union sdx_number sum;
-  union sdx_number min;
-  union sdx_number max;
-  /**
-   * Right even where an integer sum does not fit.
-   */
-  double mean;
-} sdx_stats;
-
-/**
- * Receives one key and its value.
- */
+/** Receives one key and its value. */
 typedef int32_t (*sdx_entry_fn)(void *context, uint64_t key, uint64_t value);
 
-/**
- * Receives a run of keys in ascending order, and their values. A run is never empty.
- */
-typedef int32_t (*sdx_run_fn)(void *context, const uint64_t *keys, const uint64_t *values, size_t count);
+/** Receives a run of keys in ascending order, and their values. A run is never empty. */
+typedef int32_t (*sdx_run_fn)(void *context, const uint64_t *keys, const uint64_t *values,
+                              size_t count);
 
 /**
- * The direction of a walk: SDX_ASCENDING or SDX_DESCENDING.
+ * Sets *name to the name of an ordered engine, counting from 0, or gives SDX_NOT_FOUND after the
+ * last. The first is the default. The text is static.
  */
-typedef int32_t sdx_order;
+sdx_status sdx_ordered_engine_name(size_t position, const char **name);
+
+/** Makes an empty index. */
+sdx_status sdx_ordered_create(const char *engine, const sdx_ordered_options *options,
+                              sdx_ordered **out);
+
+/** Frees an index. NULL is allowed. Without a destructor, no key is visited. */
+sdx_status sdx_ordered_free(sdx_ordered *index);
+
+/** Deletes every key and gives the memory back. Without a destructor, no key is visited. */
+sdx_status sdx_ordered_clear(sdx_ordered *index);
+
+/** Sets *length to the number of keys. O(1). */
+sdx_status sdx_ordered_length(const sdx_ordered *index, uint64_t *length);
+
+/** Sets *bytes to the memory that the index holds, which is what max_bytes caps. O(1). */
+sdx_status sdx_ordered_bytes(const sdx_ordered *index, size_t *bytes);
+
+/** Stores a value, in place of any that the key had. SDX_OK either way. O(log n). */
+sdx_status sdx_ordered_insert(sdx_ordered *index, uint64_t key, uint64_t value);
 
 /**
- * The options of sdx_strings_create.
+ * Stores a value only if the key has none. Otherwise gives SDX_EXISTS and sets *existing, which
+ * may be NULL, to the value that stays; the new one is then still the caller's. O(log n).
  */
+sdx_status sdx_ordered_insert_new(sdx_ordered *index, uint64_t key, uint64_t value,
+                                  uint64_t *existing);
+
+/**
+ * Stores a value. If the key had one, gives SDX_EXISTS and hands that to the caller in *old, and
+ * not to the destructor. O(log n).
+ */
+sdx_status sdx_ordered_replace(sdx_ordered *index, uint64_t key, uint64_t value, uint64_t *old);
+
+/**
+ * Adds to a key's value as the index's value_type, or stores amount if the key has none. Sets
+ * *sum, which may be NULL, to the result. A NaN on either side is left out, but a sum of opposite
+ * infinities stays NaN. An integer that does not fit is SDX_ERR_LIMIT, and an index with a
+ * destructor gives SDX_ERR_UNSUPPORTED. O(log n).
+ */
+sdx_status sdx_ordered_add(sdx_ordered *index, uint64_t key, uint64_t amount, uint64_t *sum);
+
+/** Sets *value to a key's value, or gives SDX_NOT_FOUND. O(log n). */
+sdx_status sdx_ordered_get(const sdx_ordered *index, uint64_t key, uint64_t *value);
+
+/** Deletes a key, or gives SDX_NOT_FOUND. O(log n). */
+sdx_status sdx_ordered_delete(sdx_ordered *index, uint64_t key);
+
+/**
+ * Deletes a key and hands its value to the caller in *value, and not to the destructor; or gives
+ * SDX_NOT_FOUND. O(log n).
+ */
+sdx_status sdx_ordered_take(sdx_ordered *index, uint64_t key, uint64_t *value);
+
+/**
+ * Finds the stored key x nearest to key such that "x op key" holds, or gives SDX_NOT_FOUND. op is
+ * SDX_LT, SDX_LE, SDX_GE or SDX_GT. Either output may be NULL. O(log n).
+ */
+sdx_status sdx_ordered_nearest(const sdx_ordered *index, sdx_op op, uint64_t key,
+                               uint64_t *found_key, uint64_t *value);
+
+/** Sets *rank to the number of stored keys less than key, which need not be stored. O(log n). */
+sdx_status sdx_ordered_rank(const sdx_ordered *index, uint64_t key, uint64_t *rank);
+
+/**
+ * Finds the key that has rank keys below it, or gives SDX_NOT_FOUND. Either output may be NULL.
+ * O(log n).
+ */
+sdx_status sdx_ordered_select(const sdx_ordered *index, uint64_t rank, uint64_t *found_key,
+                              uint64_t *value);
+
+/**
+ * Deletes the keys in a range, and sets *deleted, which may be NULL, to their number. Whole
+ * subtrees are detached, so without a destructor no key is visited: O(log n + k / 32).
+ */
+sdx_status sdx_ordered_delete_range(sdx_ordered *index, uint64_t low, uint64_t high,
+                                    uint64_t *deleted);
+
+/** Sets *count to the number of keys in a range. O(log n). */
+sdx_status sdx_ordered_count(const sdx_ordered *index, uint64_t low, uint64_t high,
+                             uint64_t *count);
+
+/**
+ * Computes statistics of the values in a range, as the index's value_type. A wanted integer sum
+ * that does not fit is SDX_ERR_LIMIT. O(log n + k), or O(log n) with summaries.
+ */
+sdx_status sdx_ordered_stats(const sdx_ordered *index, uint64_t low, uint64_t high,
+                             sdx_stats_flags wanted, sdx_stats *stats);
+
+/** Calls visit for each key in a range, ascending. O(log n + k). */
+sdx_status sdx_ordered_range_map(const sdx_ordered *index, uint64_t low, uint64_t high,
+                                 sdx_entry_fn visit, void *context);
+
+/** Calls visit for each key in a range, descending. O(log n + k). */
+sdx_status sdx_ordered_range_map_descending(const sdx_ordered *index, uint64_t low, uint64_t high,
+                                            sdx_entry_fn visit, void *context);
+
+/**
+ * Calls visit for each run of keys in a range, ascending, which spares a call for each key.
+ * O(log n + k).
+ */
+sdx_status sdx_ordered_range_map_runs(const sdx_ordered *index, uint64_t low, uint64_t high,
+                                      sdx_run_fn visit, void *context);
+
+/**
+ * Reads one page of a range into keys and values, which each hold capacity items, and sets *count
+ * to the number written. If keys remain, gives SDX_MORE and sets *next, which may be NULL, to the
+ * first of them: the next page's low when ascending, or its high when descending. The index may
+ * be changed between pages. O(log n + k).
+ */
+sdx_status sdx_ordered_read(const sdx_ordered *index, uint64_t low, uint64_t high, sdx_order order,
+                            uint64_t *keys, uint64_t *values, size_t capacity, size_t *count,
+                            uint64_t *next);
+
+/**
+ * Inserts count keys with their values, in order, as sdx_ordered_insert does but faster. Sets
+ * *applied, which may be NULL, to how many were stored: after an error, those before it.
+ * O(k log n).
+ */
+sdx_status sdx_ordered_insert_batch(sdx_ordered *index, const uint64_t *keys,
+                                    const uint64_t *values, size_t count, size_t *applied);
+
+/**
+ * As sdx_ordered_insert_batch, in linear time, for keys that ascend strictly from above the
+ * greatest one stored. Any other order is SDX_ERR_ARGUMENT, and nothing is stored.
+ */
+sdx_status sdx_ordered_append_batch(sdx_ordered *index, const uint64_t *keys,
+                                    const uint64_t *values, size_t count, size_t *applied);
+
+/**
+ * Looks up count keys, several times faster than one by one. For each it sets found[i] to 1 and
+ * values[i] to the value, or found[i] to 0 and leaves values[i] alone. SDX_OK either way.
+ * O(k log n).
+ */
+sdx_status sdx_ordered_get_batch(const sdx_ordered *index, const uint64_t *keys, size_t count,
+                                 uint64_t *values, uint8_t *found);
+
+/**
+ * Deletes count keys, and sets *deleted, which may be NULL, to how many of them were stored.
+ * SDX_OK either way. O(k log n).
+ */
+sdx_status sdx_ordered_delete_batch(sdx_ordered *index, const uint64_t *keys, size_t count,
+                                    uint64_t *deleted);
+
+/* ==== sdx_strings ============================================================================= */
+
+/**
+ * A string index: byte strings to 64-bit values, for up to 2^32 - 1 keys. A key is any bytes with
+ * their length; the index keeps a copy. Keys sort as memcmp does, with a prefix before its
+ * extensions. The costs leave out comparing and copying a key.
+ */
+typedef struct sdx_strings sdx_strings;
+
+/** The options of sdx_strings_create. */
 typedef struct sdx_strings_options {
   size_t struct_size;
-  /**
-   * The most memory that the index may hold. The default is no cap.
-   */
+  /** The most memory that the index may hold. The default is no cap. */
   size_t max_bytes;
-  /**
-   * How sdx_strings_add and sdx_strings_stats read the values. The default is SDX_U64.
-   */
+  /** How sdx_strings_add and sdx_strings_stats read the values. The default is SDX_U64. */
   sdx_type value_type;
-  /**
-   * Must be 0.
-   */
-  uint32_t reserved;
+  /** As in sdx_ordered_options. No engine of strings honours it yet, so sdx_strings_stats scans. */
+  uint32_t summaries;
   /**
    * As in sdx_ordered_options: called once for each value that leaves the index without being
    * handed to the caller.
@@ -270,101 +440,232 @@ typedef struct sdx_strings_options {
   void *destructor_context;
 } sdx_strings_options;
 
+/** The most bytes in a key. A longer key, bound or prefix is SDX_ERR_LIMIT in every call. */
+#define SDX_STRINGS_MAX_LENGTH 65535
+
 /**
  * How the ends of a range of strings are meant: 0 includes both, or any of the flags below
  * joined by |. With SDX_HIGH_PREFIX, low = high gives the keys with that prefix, and an empty
  * high gives no upper end.
  */
 typedef uint32_t sdx_bounds;
+/** The range starts just after low. */
+#define SDX_LOW_EXCLUDED 1
+/** The range ends just before high. */
+#define SDX_HIGH_EXCLUDED 2
+/** The range goes on through every key that starts with high. Not with SDX_HIGH_EXCLUDED. */
+#define SDX_HIGH_PREFIX 4
+
+/** Receives one key and its value. No NUL follows the key. */
+typedef int32_t (*sdx_strings_entry_fn)(void *context, const void *key, size_t key_length,
+                                        uint64_t value);
+
+/** Makes an empty index. There is one engine, "btree". */
+sdx_status sdx_strings_create(const char *engine, const sdx_strings_options *options,
+                              sdx_strings **out);
+
+/** Frees an index. NULL is allowed. */
+sdx_status sdx_strings_free(sdx_strings *index);
+
+/** Deletes every key and gives the memory back. */
+sdx_status sdx_strings_clear(sdx_strings *index);
+
+/** Sets *length to the number of keys. O(1). */
+sdx_status sdx_strings_length(const sdx_strings *index, uint64_t *length);
+
+/** Sets *bytes to the memory that the index holds, which is what max_bytes caps. O(1). */
+sdx_status sdx_strings_bytes(const sdx_strings *index, size_t *bytes);
+
+/** Stores a value, in place of any that the key had. SDX_OK either way. O(log n). */
+sdx_status sdx_strings_insert(sdx_strings *index, const void *key, size_t key_length,
+                              uint64_t value);
 
 /**
- * Receives one key and its value. No NUL follows the key.
+ * Stores a value only if the key has none. Otherwise gives SDX_EXISTS and sets *existing, which
+ * may be NULL, to the value that stays; the new one is then still the caller's. O(log n).
  */
-typedef int32_t (*sdx_string_fn)(void *context, const void *key, size_t key_length, uint64_t value);
+sdx_status sdx_strings_insert_new(sdx_strings *index, const void *key, size_t key_length,
+                                  uint64_t value, uint64_t *existing);
 
 /**
- * An ordered engine supplied by the caller: a sorted map in which every key and value is usable.
- * The library derives every other sdx_ordered call from these functions. A shared object offers
- * one by exporting "const sdx_plugin *sdx_plugin_init(void)", which may return NULL to refuse.
+ * Stores a value. If the key had one, gives SDX_EXISTS and hands that to the caller in *old, and
+ * not to the destructor. O(log n).
+ */
+sdx_status sdx_strings_replace(sdx_strings *index, const void *key, size_t key_length,
+                               uint64_t value, uint64_t *old);
+
+/**
+ * Adds to a key's value, or stores amount if the key has none, as sdx_ordered_add does. Sets
+ * *sum, which may be NULL, to the result. O(log n).
+ */
+sdx_status sdx_strings_add(sdx_strings *index, const void *key, size_t key_length, uint64_t amount,
+                           uint64_t *sum);
+
+/** Sets *value to a key's value, or gives SDX_NOT_FOUND. O(log n). */
+sdx_status sdx_strings_get(const sdx_strings *index, const void *key, size_t key_length,
+                           uint64_t *value);
+
+/** Deletes a key, or gives SDX_NOT_FOUND. O(log n). */
+sdx_status sdx_strings_delete(sdx_strings *index, const void *key, size_t key_length);
+
+/**
+ * Deletes a key and hands its value to the caller in *value, and not to the destructor; or gives
+ * SDX_NOT_FOUND. O(log n).
+ */
+sdx_status sdx_strings_take(sdx_strings *index, const void *key, size_t key_length,
+                            uint64_t *value);
+
+/**
+ * Finds the stored key x nearest to key such that "x op key" holds, or gives SDX_NOT_FOUND. op is
+ * SDX_LT, SDX_LE, SDX_GE or SDX_GT. Copies x to found_key, which holds capacity bytes and may be
+ * the buffer that key is in, and sets *found_length to its full length: SDX_TRUNCATED if that is
+ * more. value may be NULL. O(log n).
+ */
+sdx_status sdx_strings_nearest(const sdx_strings *index, sdx_op op, const void *key,
+                               size_t key_length, void *found_key, size_t capacity,
+                               size_t *found_length, uint64_t *value);
+
+/** Sets *rank to the number of stored keys less than key, which need not be stored. O(log n). */
+sdx_status sdx_strings_rank(const sdx_strings *index, const void *key, size_t key_length,
+                            uint64_t *rank);
+
+/**
+ * Finds the key that has rank keys below it, or gives SDX_NOT_FOUND. The outputs are those of
+ * sdx_strings_nearest. O(log n).
+ */
+sdx_status sdx_strings_select(const sdx_strings *index, uint64_t rank, void *found_key,
+                              size_t capacity, size_t *found_length, uint64_t *value);
+
+/**
+ * Deletes the keys in a range, and sets *deleted, which may be NULL, to their number. It searches
+ * once for each leaf of keys that it empties.
+ */
+sdx_status sdx_strings_delete_range(sdx_strings *index, const void *low, size_t low_length,
+                                    const void *high, size_t high_length, sdx_bounds bounds,
+                                    uint64_t *deleted);
+
+/** Sets *count to the number of keys in a range. O(log n). */
+sdx_status sdx_strings_count(const sdx_strings *index, const void *low, size_t low_length,
+                             const void *high, size_t high_length, sdx_bounds bounds,
+                             uint64_t *count);
+
+/**
+ * Computes statistics of the values in a range, as the index's value_type. A wanted integer sum
+ * that does not fit is SDX_ERR_LIMIT. O(log n + k).
+ */
+sdx_status sdx_strings_stats(const sdx_strings *index, const void *low, size_t low_length,
+                             const void *high, size_t high_length, sdx_bounds bounds,
+                             sdx_stats_flags wanted, sdx_stats *stats);
+
+/** Calls visit for each key in a range, ascending. O(log n + k). */
+sdx_status sdx_strings_range_map(const sdx_strings *index, const void *low, size_t low_length,
+                                 const void *high, size_t high_length, sdx_bounds bounds,
+                                 sdx_strings_entry_fn visit, void *context);
+
+/** Calls visit for each key in a range, descending. O(log n + k). */
+sdx_status sdx_strings_range_map_descending(const sdx_strings *index, const void *low,
+                                            size_t low_length, const void *high, size_t high_length,
+                                            sdx_bounds bounds, sdx_strings_entry_fn visit,
+                                            void *context);
+
+/** Calls visit for each key that starts with prefix, ascending. O(log n + k). */
+sdx_status sdx_strings_prefix_map(const sdx_strings *index, const void *prefix,
+                                  size_t prefix_length, sdx_strings_entry_fn visit, void *context);
+
+/**
+ * Reads one page of a range, and sets *count to the number of entries written. Their keys go end
+ * to end into keys, which holds keys_capacity bytes; lengths and values each hold capacity items.
+ * If keys is too small for even the first, that is SDX_ERR_LIMIT: SDX_STRINGS_MAX_LENGTH serves.
  *
- * Any number of threads may be in get, range_map and bytes on one index at once, so those
- * must not change it. The other functions have the index to themselves. Separate indexes are used
- * in parallel. No function may jump or throw out.
+ * If entries remain, gives SDX_MORE. The next page starts from the last key read, which may stay
+ * in keys: as low with SDX_LOW_EXCLUDED when ascending, or as high with SDX_HIGH_EXCLUDED and no
+ * SDX_HIGH_PREFIX when descending. The index may be changed between pages. O(log n + k).
  */
-typedef struct sdx_plugin {
-  /**
-   * SDX_PLUGIN_VERSION.
-   */
-  uint32_t version;
-  /**
-   * The engine's name: 1 to 63 ASCII letters, digits, hyphens, underscores and dots.
-   */
-  const char *name;
-  /**
-   * Returns an empty index, or NULL if there is no memory.
-   */
-  void *(*create)(void);
-  /**
-   * Frees an index and all that it holds.
-   */
-  void (*destroy)(void *index);
-  /**
-   * Stores a value. Returns 0 if the key is new, or 1 with the replaced value in *old, or -1
-   * with nothing changed if there is no memory.
-   */
-  int32_t (*insert)(void *index, uint64_t key, uint64_t value, uint64_t *old);
-  /**
-   * Returns 1 with the key's value in *value, or 0 if the key is absent.
-   */
-  int32_t (*get)(const void *index, uint64_t key, uint64_t *value);
-  /**
-   * Deletes a key. Returns 1 with its value in *old, or 0 if it is absent. It cannot fail.
-   */
-  int32_t (*remove)(void *index, uint64_t key, uint64_t *old);
-  /**
-   * Calls visit on each entry from low to high, both included, in ascending order, until
-   * it returns non-zero. Always low <= high, and visit never calls the plug-in.
-   */
-  void (*range_map)(const void *index, uint64_t low, uint64_t high, int32_t (*visit)(void *context, uint64_t key, uint64_t value), void *context);
-  /**
-   * Returns the memory that an index holds, in constant time. sdx_ordered_bytes and the
-   * memory cap go by this. It may be NULL, and then each key counts as 16 bytes.
-   */
-  size_t (*bytes)(const void *index);
-} sdx_plugin;
+sdx_status sdx_strings_read(const sdx_strings *index, const void *low, size_t low_length,
+                            const void *high, size_t high_length, sdx_bounds bounds,
+                            sdx_order order, void *keys, size_t keys_capacity, size_t *lengths,
+                            uint64_t *values, size_t capacity, size_t *count);
 
 /**
- * What becomes of a key that is added again within one slide: SDX_COMBINE_REPLACE to
- * SDX_COMBINE_MEAN. Except in replacing, a NaN is left out.
+ * Inserts count keys with their values, in order. In every batch the keys lie end to end, as
+ * sdx_strings_read leaves them, and one that is too long refuses the whole call. Sets *applied,
+ * which may be NULL, to how many were stored: after an error, those before it.
+ */
+sdx_status sdx_strings_insert_batch(sdx_strings *index, const void *keys, const size_t *lengths,
+                                    const uint64_t *values, size_t count, size_t *applied);
+
+/**
+ * Looks up count keys, faster than one by one. For each it sets found[i] to 1 and values[i] to
+ * the value, or found[i] to 0 and leaves values[i] alone. SDX_OK either way.
+ */
+sdx_status sdx_strings_get_batch(const sdx_strings *index, const void *keys, const size_t *lengths,
+                                 size_t count, uint64_t *values, uint8_t *found);
+
+/**
+ * Deletes count keys, and sets *deleted, which may be NULL, to how many of them were stored.
+ * SDX_OK either way.
+ */
+sdx_status sdx_strings_delete_batch(sdx_strings *index, const void *keys, const size_t *lengths,
+                                    size_t count, uint64_t *deleted);
+
+/* ==== sdx_window ============================================================================== */
+
+/**
+ * An ordered index over a sliding window of time, which expires by itself.
+ *
+ * Time is an int64_t in the caller's unit, cut into slides that start at the multiples of the
+ * slide's length. The live slides are that of the latest time seen, and those before it up to the
+ * window's duration. A key has one value in each slide that it was added to: an entry.
+ *
+ * A query covers the keys low to high in the whole of every live slide that the times first to
+ * last touch, so INT64_MIN to INT64_MAX is the window. A slide is named by its first time. In the
+ * costs, s is the number of those slides that have entries.
+ */
+typedef struct sdx_window sdx_window;
+
+/**
+ * What becomes of a key that is added again within one slide. Except in replacing, a NaN is left
+ * out.
  */
 typedef int32_t sdx_combine;
+/** The value that was added last. */
+#define SDX_COMBINE_REPLACE 0
+/** The sum. An integer that does not fit is SDX_ERR_LIMIT. */
+#define SDX_COMBINE_SUM 1
+/** The least value. */
+#define SDX_COMBINE_MIN 2
+/** The greatest value. */
+#define SDX_COMBINE_MAX 3
+/** The number of values. Walks and statistics give it as SDX_U64. */
+#define SDX_COMBINE_COUNT 4
+/** The mean of up to 2^32 - 1 values. Walks and statistics give it as SDX_F64. */
+#define SDX_COMBINE_MEAN 5
 
-/**
- * How a window gets rid of old slides: SDX_EXPIRY_BULK to SDX_EXPIRY_BACKGROUND. All give the
- * same answers.
- */
+/** How a window gets rid of old slides. All ways give the same answers. */
 typedef int32_t sdx_expiry;
-
+/** An index for each slide, dropped whole. */
+#define SDX_EXPIRY_BULK 0
 /**
- * The options of sdx_window_create.
+ * One index, from which a slide is deleted as a range. The slide takes the key's top
+ * 1 + ceil(log2(duration / slide)) bits, and adding a key that uses those is SDX_ERR_ARGUMENT.
  */
+#define SDX_EXPIRY_INCREMENTAL 1
+/**
+ * As bulk, but freed on a helper thread, which blocks all signals and is joined by
+ * sdx_window_free. In the child of a fork the window works on without it.
+ */
+#define SDX_EXPIRY_BACKGROUND 2
+
+/** The options of sdx_window_create. */
 typedef struct sdx_window_options {
   size_t struct_size;
-  /**
-   * The most memory that the window may hold. The default is no cap.
-   */
+  /** The most memory that the window may hold. The default is no cap. */
   size_t max_bytes;
-  /**
-   * The type of the values that are added. The default is SDX_U64.
-   */
+  /** The type of the values that are added. The default is SDX_U64. */
   sdx_type value_type;
-  /**
-   * The default is SDX_COMBINE_REPLACE.
-   */
+  /** The default is SDX_COMBINE_REPLACE. */
   sdx_combine combine;
-  /**
-   * The default is SDX_EXPIRY_BULK.
-   */
+  /** The default is SDX_EXPIRY_BULK. */
   sdx_expiry expiry;
   /**
    * Keeps statistics for each group of keys that differ only in this many low bits, up to 64,
@@ -382,65 +683,317 @@ typedef struct sdx_window_options {
   void *destructor_context;
 } sdx_window_options;
 
-/**
- * Receives one entry of a window: the first time of its slide, its key and its value.
- */
+/** Receives one entry of a window: the first time of its slide, its key and its value. */
 typedef int32_t (*sdx_window_entry_fn)(void *context, int64_t time, uint64_t key, uint64_t value);
 
-/**
- * An entry's place in a walk of a window.
- */
+/** An entry's place in a walk of a window. */
 typedef struct sdx_window_position {
-  /**
-   * The first time of its slide.
-   */
+  /** The first time of its slide. */
   int64_t time;
   uint64_t key;
 } sdx_window_position;
 
 /**
- * The options of sdx_predicates_create.
+ * Makes an empty window on an ordered engine, which sdx_ordered_engine_name lists. slide is
+ * positive, and duration is a positive multiple of it.
  */
+sdx_status sdx_window_create(const char *engine, int64_t duration, int64_t slide,
+                             const sdx_window_options *options, sdx_window **out);
+
+/**
+ * Frees a window, and joins its helper thread if it has one. NULL is allowed. Without a
+ * destructor, no key is visited.
+ */
+sdx_status sdx_window_free(sdx_window *window);
+
+/** Sets *length to the number of entries. O(s log n). */
+sdx_status sdx_window_length(const sdx_window *window, uint64_t *length);
+
+/**
+ * Sets *bytes to the memory that the window holds, which is what max_bytes caps. That includes
+ * what a helper thread has yet to free. O(1).
+ */
+sdx_status sdx_window_bytes(const sdx_window *window, size_t *bytes);
+
+/** Sets *late to the number of values that have come too late. O(1). */
+sdx_status sdx_window_late(const sdx_window *window, uint64_t *late);
+
+/**
+ * Sets *first and *last to the times that the live slides cover, or gives SDX_NOT_FOUND if the
+ * window has seen no time. Either output may be NULL. O(1).
+ */
+sdx_status sdx_window_span(const sdx_window *window, int64_t *first, int64_t *last);
+
+/**
+ * Adds a value to the slide of time, combined with any that the key has there, and then advances
+ * to that time. If the slide has expired, the value is counted and not stored: SDX_LATE. O(log n),
+ * and the first entry of a slide also moves 16 bytes for each later slide that has entries.
+ *
+ * At max_bytes it expires what it can before it gives up, so that SDX_ERR_LIMIT may leave the
+ * window as sdx_window_advance would. No other error does: after SDX_ERR_NO_MEMORY, call that.
+ */
+sdx_status sdx_window_add(sdx_window *window, int64_t time, uint64_t key, uint64_t value);
+
+/**
+ * Adds count values with their times and keys, in order, as sdx_window_add does but faster, and
+ * gives SDX_LATE if any was late. Sets *applied to how many were stored or late: after an error,
+ * those before it. Sets late[i] to 1 for each that was late, and to 0 for the rest of the count.
+ * Either output may be NULL.
+ */
+sdx_status sdx_window_add_batch(sdx_window *window, const int64_t *times, const uint64_t *keys,
+                                const uint64_t *values, size_t count, uint8_t *late,
+                                size_t *applied);
+
+/**
+ * Moves the window forward to time, and expires what that leaves behind. An earlier time changes
+ * nothing. Needs no memory. The cost is that of freeing the expired slides, however far it moves.
+ */
+sdx_status sdx_window_advance(sdx_window *window, int64_t time);
+
+/** Expires every slide, and forgets the time and the count of late values. */
+sdx_status sdx_window_clear(sdx_window *window);
+
+/** Sets *count to the number of entries in a range of times and keys. O(s log n). */
+sdx_status sdx_window_count(const sdx_window *window, int64_t first, int64_t last, uint64_t low,
+                            uint64_t high, uint64_t *count);
+
+/**
+ * Computes statistics of the entries in a range of times and keys, all slides together. A wanted
+ * integer sum that does not fit is SDX_ERR_LIMIT. O(s log n + k).
+ *
+ * With group_bits, a whole group counts as one entry in that cost. It is still searched for its
+ * extremes once a repeated key has moved either inwards, and for everything once a sum of doubles
+ * has met an infinity or needed over about 100 bits.
+ */
+sdx_status sdx_window_stats(const sdx_window *window, int64_t first, int64_t last, uint64_t low,
+                            uint64_t high, sdx_stats_flags wanted, sdx_stats *stats);
+
+/**
+ * As sdx_window_stats, slide by slide. Reads the first time and the statistics of each slide that
+ * has values in the range, oldest first, into times and stats, which each hold capacity items, and
+ * sets *count to the number written. If slides remain, gives SDX_MORE and sets *next, which may be
+ * NULL, to the next page's first. A slide whose sum does not fit ends the page before it, and is
+ * SDX_ERR_LIMIT at the start of one.
+ */
+sdx_status sdx_window_read_stats(const sdx_window *window, int64_t first, int64_t last,
+                                 uint64_t low, uint64_t high, sdx_stats_flags wanted,
+                                 int64_t *times, sdx_stats *stats, size_t capacity, size_t *count,
+                                 int64_t *next);
+
+/**
+ * Calls visit for each entry in a range of times and keys. Slides come oldest first, and keys
+ * ascend within each. O(s log n + k).
+ */
+sdx_status sdx_window_range_map(const sdx_window *window, int64_t first, int64_t last, uint64_t low,
+                                uint64_t high, sdx_window_entry_fn visit, void *context);
+
+/**
+ * Reads one page of what sdx_window_range_map visits into times, keys and values, which each hold
+ * capacity items, and sets *count to the number written. The page starts at *from, or at the start
+ * if that is NULL. If entries remain, gives SDX_MORE and sets *next, which may be NULL or the same
+ * as from, to the first of them. The window may be changed between pages. O(s log n + k).
+ */
+sdx_status sdx_window_read(const sdx_window *window, int64_t first, int64_t last, uint64_t low,
+                           uint64_t high, const sdx_window_position *from, int64_t *times,
+                           uint64_t *keys, uint64_t *values, size_t capacity, size_t *count,
+                           sdx_window_position *next);
+
+/* ==== sdx_predicates ========================================================================== */
+
+/**
+ * A predicate index: standing conditions on one attribute, each under an id of the caller's
+ * choosing. A query gives each matching id once, in no promised order. Integers are compared
+ * exactly; -0.0 equals 0.0; infinities are ordinary numbers; and a NaN value matches nothing. A
+ * function for the other type than the index's gives SDX_ERR_TYPE. It holds up to 2^32 - 1
+ * predicates.
+ */
+typedef struct sdx_predicates sdx_predicates;
+
+/** The options of sdx_predicates_create. */
 typedef struct sdx_predicates_options {
   size_t struct_size;
-  /**
-   * The most memory that the index may hold. The default is no cap.
-   */
+  /** The most memory that the index may hold. The default is no cap. */
   size_t max_bytes;
   /**
-   * The values that the cei engine should expect in an SDX_I64 index, where low < high. Those
-   * outside get right answers too, by a scan. The default, both 0, is every number. Other
-   * engines check and ignore the domain and the segment size.
+   * The values that the cei engine should expect, in the index's type, where low < high and both
+   * are finite. Those outside get right answers too, by a scan. The default, both 0, is every
+   * number. Other engines check and ignore the domain and the segment size.
    */
-  int64_t domain_low_i64;
-  int64_t domain_high_i64;
+  sdx_number domain_low;
+  sdx_number domain_high;
   /**
    * The length of the segments into which cei cuts that domain, of which there may be 65,536.
-   * It is rounded up to a power of two. The default is a sixteenth of the domain.
+   * An integer is rounded up to a power of two. The default is a sixteenth of the domain.
    */
-  int64_t segment_size_i64;
-  /**
-   * The same for an SDX_F64 index, with finite numbers and no rounding. Setting the fields of
-   * the other type than the index's is SDX_ERR_TYPE.
-   */
-  double domain_low_f64;
-  double domain_high_f64;
-  double segment_size_f64;
+  sdx_number segment_size;
 } sdx_predicates_options;
 
 /**
- * Receives a run of ids, which is never empty.
+ * Sets *name to the name of a predicate engine, counting from 0, or gives SDX_NOT_FOUND after the
+ * last. The first is the default. The text is static.
  */
-typedef int32_t (*sdx_ids_fn)(void *context, const uint64_t *ids, size_t count);
+sdx_status sdx_predicates_engine_name(size_t position, const char **name);
+
+/** Makes an empty index for an attribute of type SDX_I64 or SDX_F64. */
+sdx_status sdx_predicates_create(const char *engine, sdx_type type,
+                                 const sdx_predicates_options *options, sdx_predicates **out);
+
+/** Frees an index. NULL is allowed. */
+sdx_status sdx_predicates_free(sdx_predicates *index);
+
+/** Deletes every predicate and gives the memory back. */
+sdx_status sdx_predicates_clear(sdx_predicates *index);
+
+/** Sets *length to the number of predicates. O(1). */
+sdx_status sdx_predicates_length(const sdx_predicates *index, uint64_t *length);
+
+/** Sets *bytes to the memory that the index holds, which is what max_bytes caps. O(1). */
+sdx_status sdx_predicates_bytes(const sdx_predicates *index, size_t *bytes);
 
 /**
- * The options of sdx_rules_create.
+ * Writes the ids in use, in no promised order, and sets *count to their number. SDX_TRUNCATED if
+ * that is more than capacity. O(k).
  */
+sdx_status sdx_predicates_ids(const sdx_predicates *index, uint64_t *ids, size_t capacity,
+                              size_t *count);
+
+/** Deletes the predicate that has an id, or gives SDX_NOT_FOUND. O(log n). */
+sdx_status sdx_predicates_delete(sdx_predicates *index, uint64_t id);
+
+/**
+ * Deletes count ids, faster than one by one, and sets *deleted, which may be NULL, to how many of
+ * them were in use. SDX_OK either way. O(k log n).
+ */
+sdx_status sdx_predicates_delete_batch(sdx_predicates *index, const uint64_t *ids, size_t count,
+                                       uint64_t *deleted);
+
+/**
+ * Stores a predicate under an id, or gives SDX_EXISTS if the id is in use. An operator with one
+ * bound ignores b. A NaN bound, or a > b, is SDX_ERR_ARGUMENT. A predicate that nothing satisfies
+ * is stored, and never matches. O(log n).
+ */
+sdx_status sdx_predicates_insert_i64(sdx_predicates *index, uint64_t id, sdx_op op, int64_t a,
+                                     int64_t b);
+
+/** As sdx_predicates_insert_i64, for doubles. */
+sdx_status sdx_predicates_insert_f64(sdx_predicates *index, uint64_t id, sdx_op op, double a,
+                                     double b);
+
+/**
+ * Inserts count predicates in order, and stops at the first that gives SDX_EXISTS or an error,
+ * with that status. Sets *applied, which may be NULL, to how many were stored. O(k log n).
+ */
+sdx_status sdx_predicates_insert_batch_i64(sdx_predicates *index, const uint64_t *ids,
+                                           const sdx_op *ops, const int64_t *a, const int64_t *b,
+                                           size_t count, size_t *applied);
+
+/** As sdx_predicates_insert_batch_i64, for doubles. */
+sdx_status sdx_predicates_insert_batch_f64(sdx_predicates *index, const uint64_t *ids,
+                                           const sdx_op *ops, const double *a, const double *b,
+                                           size_t count, size_t *applied);
+
+/**
+ * Reads a predicate back as it was inserted, or gives SDX_NOT_FOUND. For an operator with one
+ * bound, *b is 0. Any output may be NULL. O(1).
+ */
+sdx_status sdx_predicates_get_i64(const sdx_predicates *index, uint64_t id, sdx_op *op, int64_t *a,
+                                  int64_t *b);
+
+/** As sdx_predicates_get_i64, for doubles. */
+sdx_status sdx_predicates_get_f64(const sdx_predicates *index, uint64_t id, sdx_op *op, double *a,
+                                  double *b);
+
+/** Calls visit with runs of the ids whose predicates x satisfies. O(log n + k). */
+sdx_status sdx_predicates_match_i64(const sdx_predicates *index, int64_t x, sdx_ids_fn visit,
+                                    void *context);
+
+/** As sdx_predicates_match_i64, for doubles. */
+sdx_status sdx_predicates_match_f64(const sdx_predicates *index, double x, sdx_ids_fn visit,
+                                    void *context);
+
+/**
+ * Writes the ids whose predicates x satisfies, and sets *count to their number. SDX_TRUNCATED if
+ * that is more than capacity. O(log n + k).
+ */
+sdx_status sdx_predicates_match_into_i64(const sdx_predicates *index, int64_t x, uint64_t *ids,
+                                         size_t capacity, size_t *count);
+
+/** As sdx_predicates_match_into_i64, for doubles. */
+sdx_status sdx_predicates_match_into_f64(const sdx_predicates *index, double x, uint64_t *ids,
+                                         size_t capacity, size_t *count);
+
+/**
+ * Matches count values, faster than one by one. offsets holds count + 1 items: the ids for
+ * values[i] are ids[offsets[i]] up to but not including ids[offsets[i + 1]]. If offsets[count] is
+ * more than capacity, gives SDX_TRUNCATED; ids is filled, and the offsets are still the full ones.
+ * O(count log n + k).
+ */
+sdx_status sdx_predicates_match_batch_i64(const sdx_predicates *index, const int64_t *values,
+                                          size_t count, uint64_t *ids, size_t capacity,
+                                          size_t *offsets);
+
+/** As sdx_predicates_match_batch_i64, for doubles. */
+sdx_status sdx_predicates_match_batch_f64(const sdx_predicates *index, const double *values,
+                                          size_t count, uint64_t *ids, size_t capacity,
+                                          size_t *offsets);
+
+/**
+ * Sets *count to the number of predicates that x satisfies. Long runs of ids are counted without
+ * being read: O(log n + k / 2000).
+ */
+sdx_status sdx_predicates_count_i64(const sdx_predicates *index, int64_t x, uint64_t *count);
+
+/** As sdx_predicates_count_i64, for doubles. */
+sdx_status sdx_predicates_count_f64(const sdx_predicates *index, double x, uint64_t *count);
+
+/**
+ * Calls visit with runs of the ids whose predicates some x in a range satisfies. A NaN end is
+ * SDX_ERR_ARGUMENT. O(log n + k).
+ */
+sdx_status sdx_predicates_range_map_i64(const sdx_predicates *index, int64_t low, int64_t high,
+                                        sdx_ids_fn visit, void *context);
+
+/** As sdx_predicates_range_map_i64, for doubles. */
+sdx_status sdx_predicates_range_map_f64(const sdx_predicates *index, double low, double high,
+                                        sdx_ids_fn visit, void *context);
+
+/**
+ * Writes the ids that sdx_predicates_range_map_i64 visits, and sets *count to their number.
+ * SDX_TRUNCATED if that is more than capacity. O(log n + k).
+ */
+sdx_status sdx_predicates_range_into_i64(const sdx_predicates *index, int64_t low, int64_t high,
+                                         uint64_t *ids, size_t capacity, size_t *count);
+
+/** As sdx_predicates_range_into_i64, for doubles. */
+sdx_status sdx_predicates_range_into_f64(const sdx_predicates *index, double low, double high,
+                                         uint64_t *ids, size_t capacity, size_t *count);
+
+/* ==== sdx_rules =============================================================================== */
+
+/**
+ * A set of rules: standing SQL conditions on many attributes, each under an id of the caller's
+ * choosing, such as "symbol = 'ACME' AND price BETWEEN 90 AND 110". A rule is made of
+ * = != <> < <= > >= between an attribute and a literal, [NOT] BETWEEN, [NOT] IN, IS [NOT] NULL,
+ * AND, OR, NOT and parentheses. Text has only =, != and IN, byte for byte. Keywords and names
+ * ignore ASCII case, and names may be double-quoted. The meaning is SQLite's: a missing value or
+ * NaN is NULL, a rule matches only when it is true, and integers compare exactly with reals. A
+ * match gives each id once, in no promised order. It holds up to 2^32 - 1 rules.
+ */
+typedef struct sdx_rules sdx_rules;
+
+/** The most attributes in a schema. */
+#define SDX_RULES_MAX_ATTRIBUTES 1024
+/** The most bytes in a rule or a schema. */
+#define SDX_RULES_MAX_LENGTH 1048576
+/** The most conditions in a rule. An IN list is one condition, however long. */
+#define SDX_RULES_MAX_CONDITIONS 30000
+/** The most parentheses that may be open at once in a rule. */
+#define SDX_RULES_MAX_NESTING 64
+
+/** The options of sdx_rules_create. */
 typedef struct sdx_rules_options {
   size_t struct_size;
-  /**
-   * The most memory that the rules may hold. The default is no cap.
-   */
+  /** The most memory that the rules may hold. The default is no cap. */
   size_t max_bytes;
 } sdx_rules_options;
 
@@ -450,22 +1003,14 @@ typedef struct sdx_rules_options {
  * becomes an integer. Any other mismatch is SDX_ERR_TYPE.
  */
 typedef struct sdx_rules_value {
-  /**
-   * SDX_NULL, SDX_I64, SDX_F64 or SDX_TEXT.
-   */
+  /** SDX_NULL, SDX_I64, SDX_F64 or SDX_TEXT. */
   sdx_type type;
-  /**
-   * For SDX_I64 and SDX_F64.
-   */
-  union sdx_number number;
-  /**
-   * For SDX_TEXT: any bytes, with no NUL needed after them.
-   */
+  /** For SDX_I64 and SDX_F64. */
+  sdx_number number;
+  /** For SDX_TEXT: any bytes, with no NUL needed after them. */
   const char *text;
-  /**
-   * For SDX_TEXT: how many bytes.
-   */
-  size_t length;
+  /** For SDX_TEXT: how many bytes. */
+  size_t text_length;
 } sdx_rules_value;
 
 /**
@@ -473,632 +1018,211 @@ typedef struct sdx_rules_value {
  * is an attribute that is missing in every event.
  */
 typedef struct sdx_rules_column {
-  /**
-   * SDX_NULL, SDX_I64, SDX_F64 or SDX_TEXT.
-   */
+  /** SDX_NULL, SDX_I64, SDX_F64 or SDX_TEXT. */
   sdx_type type;
-  /**
-   * An int64_t or a double for each event, or the bytes of all the texts.
-   */
+  /** An int64_t or a double for each event, or the bytes of all the texts. */
   const void *values;
   /**
    * For SDX_TEXT: row_count + 1 positions in values, which never decrease. The text of event i
    * is from offsets[i] up to but not including offsets[i + 1].
    */
   const size_t *offsets;
-  /**
-   * NULL, or a byte for each event. Where it is not 0, the value is missing.
-   */
+  /** NULL, or a byte for each event. Where it is not 0, the value is missing. */
   const uint8_t *nulls;
 } sdx_rules_column;
 
 /**
- * Status: success.
+ * Makes an empty set for a schema in UTF-8, such as "symbol TEXT, price REAL, volume INTEGER". A
+ * fault in it is SDX_ERR_SYNTAX, whose cause starts "at offset N:", counting bytes from 0. There is
+ * one engine, "tree".
  */
-#define SDX_OK 0
+sdx_status sdx_rules_create(const char *engine, const char *schema,
+                            const sdx_rules_options *options, sdx_rules **out);
 
-/**
- * Status: there is no such key, id or position.
- */
-#define SDX_NOT_FOUND 1
-
-/**
- * Status: the key or id was already in use.
- */
-#define SDX_EXISTS 2
-
-/**
- * Status: a callback stopped the walk.
- */
-#define SDX_STOPPED 3
-
-/**
- * Status: the buffer was too small. It was filled, and the count is the full number.
- */
-#define SDX_TRUNCATED 4
-
-/**
- * Status: the item is older than the window, and was not stored.
- */
-#define SDX_LATE 5
-
-/**
- * Status: a page was read, and more of the range follows.
- */
-#define SDX_MORE 6
-
-/**
- * Error: an argument is invalid.
- */
-#define SDX_ERR_ARGUMENT -1
-
-/**
- * Error: a number's type is not the handle's.
- */
-#define SDX_ERR_TYPE -2
-
-/**
- * Error: the call came from inside a callback or a destructor of the same handle.
- */
-#define SDX_ERR_BUSY -3
-
-/**
- * Error: the system has no memory to give.
- */
-#define SDX_ERR_NO_MEMORY -4
-
-/**
- * Error: a memory cap or a stated limit was reached, or an integer sum does not fit.
- */
-#define SDX_ERR_LIMIT -5
-
-/**
- * Error: the engine, the options or this version of the library do not allow the call.
- */
-#define SDX_ERR_UNSUPPORTED -6
-
-/**
- * Error: a plug-in could not be loaded or registered, or it misbehaved.
- */
-#define SDX_ERR_PLUGIN -7
-
-/**
- * Error: text could not be parsed.
- */
-#define SDX_ERR_SYNTAX -8
-
-/**
- * Error: a bug in the library.
- */
-#define SDX_ERR_INTERNAL -9
-
-/**
- * Type: int64_t.
- */
-#define SDX_I64 1
-
-/**
- * Type: double.
- */
-#define SDX_F64 2
-
-/**
- * Type: uint64_t. For stored values only, where it is the default.
- */
-#define SDX_U64 3
-
-/**
- * Operator: x < a.
- */
-#define SDX_LT 1
-
-/**
- * Operator: x <= a.
- */
-#define SDX_LE 2
-
-/**
- * Operator: x > a.
- */
-#define SDX_GT 3
-
-/**
- * Operator: x >= a.
- */
-#define SDX_GE 4
-
-/**
- * Operator: x == a.
- */
-#define SDX_EQ 5
-
-/**
- * Operator: x != a.
- */
-#define SDX_NE 6
-
-/**
- * Operator: a <= x <= b.
- */
-#define SDX_BETWEEN 7
-
-/**
- * Operator: a < x < b.
- */
-#define SDX_GT_LT 8
-
-/**
- * Operator: a <= x < b.
- */
-#define SDX_GE_LT 9
-
-/**
- * Operator: a < x <= b.
- */
-#define SDX_GT_LE 10
-
-/**
- * Order: from the least key up.
- */
-#define SDX_ASCENDING 0
-
-/**
- * Order: from the greatest key down.
- */
-#define SDX_DESCENDING 1
-
-/**
- * Statistic: the sum.
- */
-#define SDX_SUM 1
-
-/**
- * Statistic: the least value.
- */
-#define SDX_MIN 2
-
-/**
- * Statistic: the greatest value.
- */
-#define SDX_MAX 4
-
-/**
- * Statistic: the mean.
- */
-#define SDX_MEAN 8
-
-/**
- * Bounds: the range starts just after low.
- */
-#define SDX_LOW_EXCLUDED 1
-
-/**
- * Bounds: the range ends just before high.
- */
-#define SDX_HIGH_EXCLUDED 2
-
-/**
- * Bounds: the range goes on through every key that starts with high. Not with SDX_HIGH_EXCLUDED.
- */
-#define SDX_HIGH_PREFIX 4
-
-/**
- * Combination: the value that was added last.
- */
-#define SDX_COMBINE_REPLACE 0
-
-/**
- * Combination: the sum. An integer that does not fit is SDX_ERR_LIMIT.
- */
-#define SDX_COMBINE_SUM 1
-
-/**
- * Combination: the least value.
- */
-#define SDX_COMBINE_MIN 2
-
-/**
- * Combination: the greatest value.
- */
-#define SDX_COMBINE_MAX 3
-
-/**
- * Combination: the number of values. Walks and statistics give it as SDX_U64.
- */
-#define SDX_COMBINE_COUNT 4
-
-/**
- * Combination: the mean of up to 2^32 - 1 values. Walks and statistics give it as SDX_F64.
- */
-#define SDX_COMBINE_MEAN 5
-
-/**
- * Expiry: an index for each slide, dropped whole.
- */
-#define SDX_EXPIRY_BULK 0
-
-/**
- * Expiry: one index, from which a slide is deleted as a range. The slide takes the key's top
- * 1 + ceil(log2(length / slide)) bits, and adding a key that uses those is SDX_ERR_ARGUMENT.
- */
-#define SDX_EXPIRY_INCREMENTAL 1
-
-/**
- * Expiry: as bulk, but freed on a helper thread, which blocks all signals and is joined by
- * sdx_window_free. In the child of a fork the window works on without it.
- */
-#define SDX_EXPIRY_BACKGROUND 2
-
-/**
- * Type: a missing value. For the events of sdx_rules only.
- */
-#define SDX_NULL 0
-
-/**
- * Type: bytes. For sdx_rules only.
- */
-#define SDX_TEXT 4
-
-#ifdef __cplusplus
-extern "C" {
-#endif // __cplusplus
-
-/**
- * A short description of a status, known or not. The text is static.
- */
-const char *sdx_status_message(sdx_status status);
-
-/**
- * The cause of this thread's latest error, in UTF-8, or "" if it has had none. A call that does
- * not fail leaves it alone. The text lasts until the thread's next error or its end.
- */
-const char *sdx_last_error(void);
-
-/**
- * The version of the library that is running, in the form of SDX_VERSION. A program works with
- * any library whose version is at least that of its header.
- */
-uint32_t sdx_version(void);
-
-/**
- * The key of an integer. Keys sort as the integers do.
- */
-uint64_t sdx_key_from_i64(int64_t number);
-
-/**
- * The inverse of sdx_key_from_i64.
- */
-int64_t sdx_key_to_i64(uint64_t key);
-
-/**
- * The key of a double. Keys sort as the doubles do, and -0.0 has the key of 0.0. Every NaN has
- * the key UINT64_MAX, above that of infinity.
- */
-uint64_t sdx_key_from_f64(double number);
-
-/**
- * The inverse of sdx_key_from_f64. A key that belongs to no number gives NaN.
- */
-double sdx_key_to_f64(uint64_t key);
-
-/**
- * A double as the value of a handle whose value_type is SDX_F64: its bits. An int64_t needs only
- * a cast.
- */
-uint64_t sdx_value_from_f64(double number);
-
-/**
- * The inverse of sdx_value_from_f64.
- */
-double sdx_value_to_f64(uint64_t value);
-
-/**
- * Sets *name to the name of an ordered engine, counting from 0, or gives SDX_NOT_FOUND after the
- * last. The first is the default. The text is static.
- */
-sdx_status sdx_ordered_engine_name(size_t position, const char **name);
-
-/**
- * Makes an empty index. An unknown engine is SDX_ERR_ARGUMENT, and the cause lists the engines.
- */
-sdx_status sdx_ordered_create(const char *engine, const struct sdx_ordered_options *options, struct sdx_ordered **out);
-
-/**
- * Frees an index. NULL is allowed. Without a destructor, no key is visited.
- */
-sdx_status sdx_ordered_free(struct sdx_ordered *index);
-
-/**
- * Deletes every key and gives the memory back. Without a destructor, no key is visited.
- */
-sdx_status sdx_ordered_clear(struct sdx_ordered *index);
-
-/**
- * Sets *length to the number of keys. O(1).
- */
-sdx_status sdx_ordered_length(const struct sdx_ordered *index, uint64_t *length);
-
-/**
- * Sets *bytes to the memory that the index holds, which is what max_bytes caps. O(1).
- */
-sdx_status sdx_ordered_bytes(const struct sdx_ordered *index, size_t *bytes);
-
-/**
- * Stores a value, in place of any that the key had. SDX_OK either way. O(log n).
- */
-sdx_status sdx_ordered_insert(struct sdx_ordered *index, uint64_t key, uint64_t value);
-
-/**
- * Stores a value only if the key has none. Otherwise gives SDX_EXISTS and sets *existing, which
- * may be NULL, to the value that stays; the new one is then still the caller's. O(log n).
- */
-sdx_status sdx_ordered_insert_new(struct sdx_ordered *index, uint64_t key, uint64_t value, uint64_t *existing);
-
-/**
- * Stores a value. If the key had one, gives SDX_EXISTS and hands that to the caller in *old, and
- * not to the destructor. O(log n).
- */
-sdx_status sdx_ordered_replace(struct sdx_ordered *index, uint64_t key, uint64_t value, uint64_t *old);
-
-/**
- * Adds to a key's value as the index's value_type, or stores amount if the key has none. Sets
- * *sum, which may be NULL, to the result. A NaN on either side is left out, but a sum of opposite
- * infinities stays NaN. An integer that does not fit is SDX_ERR_LIMIT, and an index with a
- * destructor gives SDX_ERR_UNSUPPORTED. O(log n).
- */
-sdx_status sdx_ordered_add(struct sdx_ordered *index, uint64_t key, uint64_t amount, uint64_t *sum);
-
-/**
- * Sets *value to a key's value, or gives SDX_NOT_FOUND. O(log n).
- */
-sdx_status sdx_ordered_get(const struct sdx_ordered *index, uint64_t key, uint64_t *value);
-
-/**
- * Deletes a key, or gives SDX_NOT_FOUND. O(log n).
- */
-sdx_status sdx_ordered_delete(struct sdx_ordered *index, uint64_t key);
-
-/**
- * Deletes a key and hands its value to the caller in *value, and not to the destructor; or gives
- * SDX_NOT_FOUND. O(log n).
- */
-sdx_status sdx_ordered_take(struct sdx_ordered *index, uint64_t key, uint64_t *value);
-
-/**
- * Finds the stored key x nearest to key such that "x op key" holds, or gives SDX_NOT_FOUND. op is
- * SDX_LT, SDX_LE, SDX_GE or SDX_GT. Either output may be NULL. O(log n).
- */
-sdx_status sdx_ordered_nearest(const struct sdx_ordered *index, sdx_op op, uint64_t key, uint64_t *found_key, uint64_t *value);
-
-/**
- * Sets *rank to the number of stored keys less than key, which need not be stored. O(log n).
- */
-sdx_status sdx_ordered_rank(const struct sdx_ordered *index, uint64_t key, uint64_t *rank);
-
-/**
- * Finds the key that has rank keys below it, or gives SDX_NOT_FOUND. Either output may be NULL.
- * O(log n).
- */
-sdx_status sdx_ordered_select(const struct sdx_ordered *index, uint64_t rank, uint64_t *key, uint64_t *value);
-
-/**
- * Deletes the keys in a range, and sets *deleted, which may be NULL, to their number. Whole
- * subtrees are detached, so without a destructor no key is visited: O(log n + k / 32).
- */
-sdx_status sdx_ordered_delete_range(struct sdx_ordered *index, uint64_t low, uint64_t high, uint64_t *deleted);
-
-/**
- * Sets *count to the number of keys in a range. O(log n).
- */
-sdx_status sdx_ordered_count(const struct sdx_ordered *index, uint64_t low, uint64_t high, uint64_t *count);
-
-/**
- * Computes statistics of the values in a range, as the index's value_type. A wanted integer sum
- * that does not fit is SDX_ERR_LIMIT. O(log n + k), or O(log n) with summaries.
- */
-sdx_status sdx_ordered_stats(const struct sdx_ordered *index, uint64_t low, uint64_t high, sdx_wanted wanted, struct sdx_stats *stats);
-
-/**
- * Calls visit for each key in a range, ascending. O(log n + k).
- */
-sdx_status sdx_ordered_range_map(const struct sdx_ordered *index, uint64_t low, uint64_t high, sdx_entry_fn visit, void *context);
-
-/**
- * Calls visit for each key in a range, descending. O(log n + k).
- */
-sdx_status sdx_ordered_range_map_descending(const struct sdx_ordered *index, uint64_t low, uint64_t high, sdx_entry_fn visit, void *context);
-
-/**
- * Calls visit for each run of keys in a range, ascending, which spares a call for each key.
- * O(log n + k).
- */
-sdx_status sdx_ordered_range_map_runs(const struct sdx_ordered *index, uint64_t low, uint64_t high, sdx_run_fn visit, void *context);
-
-/**
- * Reads one page of a range into keys and values, which each hold capacity items, and sets *count
- * to the number written. If keys remain, gives SDX_MORE and sets *next, which may be NULL, to the
- * first of them: the next page's low when ascending, or its high when descending. The index may
- * be changed between pages. O(log n + k).
- */
-sdx_status sdx_ordered_read(const struct sdx_ordered *index, uint64_t low, uint64_t high, sdx_order order, uint64_t *keys, uint64_t *values, size_t capacity, size_t *count, uint64_t *next);
-
-/**
- * Inserts count keys with their values, in order, as sdx_ordered_insert does but faster. Sets
- * *applied, which may be NULL, to how many were stored: after an error, those before it.
- * O(k log n).
- */
-sdx_status sdx_ordered_insert_batch(struct sdx_ordered *index, const uint64_t *keys, const uint64_t *values, size_t count, size_t *applied);
-
-/**
- * As sdx_ordered_insert_batch, in linear time, for keys that ascend strictly from above the
- * greatest one stored. Any other order is SDX_ERR_ARGUMENT, and nothing is stored.
- */
-sdx_status sdx_ordered_load(struct sdx_ordered *index, const uint64_t *keys, const uint64_t *values, size_t count, size_t *applied);
-
-/**
- * Looks up count keys, several times faster than one by one. For each it sets found[i] to 1 and
- * values[i] to the value, or found[i] to 0 and leaves values[i] alone. SDX_OK either way.
- * O(k log n).
- */
-sdx_status sdx_ordered_get_batch(const struct sdx_ordered *index, const uint64_t *keys, size_t count, uint64_t *values, uint8_t *found);
-
-/**
- * Deletes count keys, and sets *deleted, which may be NULL, to how many of them were stored.
- * SDX_OK either way. O(k log n).
- */
-sdx_status sdx_ordered_delete_batch(struct sdx_ordered *index, const uint64_t *keys, size_t count, uint64_t *deleted);
-
-/**
- * Makes an empty index.
- */
-sdx_status sdx_strings_create(const struct sdx_strings_options *options, struct sdx_strings **out);
-
-/**
- * Frees an index. NULL is allowed.
- */
-sdx_status sdx_strings_free(struct sdx_strings *index);
-
-/**
- * Deletes every key and gives the memory back.
- */
-sdx_status sdx_strings_clear(struct sdx_strings *index);
-
-/**
- * Sets *length to the number of keys. O(1).
- */
-sdx_status sdx_strings_length(const struct sdx_strings *index, uint64_t *length);
+/** Frees a set of rules. NULL is allowed. */
+sdx_status sdx_rules_free(sdx_rules *rules);
 
-/**
- * Sets *bytes to the memory that the index holds, which is what max_bytes caps. O(1).
- */
-sdx_status sdx_strings_bytes(const struct sdx_strings *index, size_t *bytes);
-
-/**
- * Stores a value, in place of any that the key had. SDX_OK either way. O(log n).
- */
-sdx_status sdx_strings_insert(struct sdx_strings *index, const void *key, size_t key_length, uint64_t value);
-
-/**
- * Stores a value only if the key has none. Otherwise gives SDX_EXISTS and sets *existing, which
- * may be NULL, to the value that stays; the new one is then still the caller's. O(log n).
- */
-sdx_status sdx_strings_insert_new(struct sdx_strings *index, const void *key, size_t key_length, uint64_t value, uint64_t *existing);
-
-/**
- * Stores a value. If the key had one, gives SDX_EXISTS and hands that to the caller in *old, and
- * not to the destructor. O(log n).
- */
-sdx_status sdx_strings_replace(struct sdx_strings *index, const void *key, size_t key_length, uint64_t value, uint64_t *old);
-
-/**
- * Adds to a key's value, or stores amount if the key has none, as sdx_ordered_add does. Sets
- * *sum, which may be NULL, to the result. O(log n).
- */
-sdx_status sdx_strings_add(struct sdx_strings *index, const void *key, size_t key_length, uint64_t amount, uint64_t *sum);
-
-/**
- * Sets *value to a key's value, or gives SDX_NOT_FOUND. O(log n).
- */
-sdx_status sdx_strings_get(const struct sdx_strings *index, const void *key, size_t key_length, uint64_t *value);
-
-/**
- * Deletes a key, or gives SDX_NOT_FOUND. O(log n).
- */
-sdx_status sdx_strings_delete(struct sdx_strings *index, const void *key, size_t key_length);
-
-/**
- * Deletes a key and hands its value to the caller in *value, and not to the destructor; or gives
- * SDX_NOT_FOUND. O(log n).
- */
-sdx_status sdx_strings_take(struct sdx_strings *index, const void *key, size_t key_length, uint64_t *value);
-
-/**
- * Finds the stored key x nearest to key such that "x op key" holds, or gives SDX_NOT_FOUND. op is
- * SDX_LT, SDX_LE, SDX_GE or SDX_GT. Copies x to found_key, which holds capacity bytes and may be
- * the buffer that key is in, and sets *found_length to its full length: SDX_TRUNCATED if that is
- * more. value may be NULL. O(log n).
- */
-sdx_status sdx_strings_nearest(const struct sdx_strings *index, sdx_op op, const void *key, size_t key_length, void *found_key, size_t capacity, size_t *found_length, uint64_t *value);
-
-/**
- * Sets *rank to the number of stored keys less than key, which need not be stored. O(log n).
- */
-sdx_status sdx_strings_rank(const struct sdx_strings *index, const void *key, size_t key_length, uint64_t *rank);
-
-/**
- * Finds the key that has rank keys below it, or gives SDX_NOT_FOUND. The outputs are those of
- * sdx_strings_nearest. O(log n).
- */
-sdx_status sdx_strings_select(const struct sdx_strings *index, uint64_t rank, void *found_key, size_t capacity, size_t *found_length, uint64_t *value);
+/** Deletes every rule and gives the memory back. */
+sdx_status sdx_rules_clear(sdx_rules *rules);
 
-/**
- * Deletes the keys in a range, and sets *deleted, which may be NULL, to their number. It searches
- * once for each leaf of keys that it empties.
- */
-sdx_status sdx_strings_delete_range(struct sdx_strings *index, const void *low, size_t low_length, const void *high, size_t high_length, sdx_bounds bounds, uint64_t *deleted);
+/** Sets *length to the number of rules. O(1). */
+sdx_status sdx_rules_length(const sdx_rules *rules, uint64_t *length);
 
-/**
- * Sets *count to the number of keys in a range. O(log n).
- */
-sdx_status sdx_strings_count(const struct sdx_strings *index, const void *low, size_t low_length, const void *high, size_t high_length, sdx_bounds bounds, uint64_t *count);
+/** Sets *bytes to the memory that the rules hold, which is what max_bytes caps. O(1). */
+sdx_status sdx_rules_bytes(const sdx_rules *rules, size_t *bytes);
 
 /**
- * Computes statistics of the values in a range, as the index's value_type. A wanted integer sum
- * that does not fit is SDX_ERR_LIMIT. O(log n + k).
+ * Reads the name and type of an attribute, counting from 0, or gives SDX_NOT_FOUND after the
+ * last. INTEGER is SDX_I64, REAL is SDX_F64 and TEXT is SDX_TEXT. The name has no quotes, and
+ * lasts as long as the handle. Either output may be NULL. O(1).
  */
-sdx_status sdx_strings_stats(const struct sdx_strings *index, const void *low, size_t low_length, const void *high, size_t high_length, sdx_bounds bounds, sdx_wanted wanted, struct sdx_stats *stats);
+sdx_status sdx_rules_attribute(const sdx_rules *rules, size_t position, const char **name,
+                               sdx_type *type);
 
 /**
- * Calls visit for each key in a range, ascending. O(log n + k).
+ * Sets *position to where an attribute stands in the schema, or gives SDX_NOT_FOUND. The name has
+ * no quotes, and ASCII case is ignored.
  */
-sdx_status sdx_strings_range_map(const struct sdx_strings *index, const void *low, size_t low_length, const void *high, size_t high_length, sdx_bounds bounds, sdx_string_fn visit, void *context);
+sdx_status sdx_rules_attribute_position(const sdx_rules *rules, const char *name, size_t *position);
 
 /**
- * Calls visit for each key in a range, descending. O(log n + k).
+ * Stores a rule under an id, or gives SDX_EXISTS if the id is in use. Bad grammar or an unknown
+ * name is SDX_ERR_SYNTAX, a literal or operator that does not suit its attribute is SDX_ERR_TYPE,
+ * and passing an SDX_RULES_MAX_ limit is SDX_ERR_LIMIT. The cause starts "at offset N:", counting
+ * bytes from 0. The time follows the length of the text; nothing is rebuilt.
  */
-sdx_status sdx_strings_range_map_descending(const struct sdx_strings *index, const void *low, size_t low_length, const void *high, size_t high_length, sdx_bounds bounds, sdx_string_fn visit, void *context);
+sdx_status sdx_rules_insert(sdx_rules *rules, uint64_t id, const char *text);
 
 /**
- * Calls visit for each key that starts with prefix, ascending. O(log n + k).
+ * Reads a rule back as it was inserted, or gives SDX_NOT_FOUND. Sets *length to its bytes, not
+ * counting a NUL. As snprintf does, writes what fits of it and a NUL, unless capacity is 0.
+ * SDX_TRUNCATED unless capacity is more than *length.
  */
-sdx_status sdx_strings_prefix_map(const struct sdx_strings *index, const void *prefix, size_t prefix_length, sdx_string_fn visit, void *context);
+sdx_status sdx_rules_get(const sdx_rules *rules, uint64_t id, char *text, size_t capacity,
+                         size_t *length);
 
 /**
- * Reads one page of a range, and sets *count to the number of entries written. Their keys go end
- * to end into keys, which holds keys_size bytes; lengths and values each hold capacity items. If
- * keys is too small for even the first, that is SDX_ERR_LIMIT: SDX_MAX_KEY_LENGTH always serves.
- *
- * If entries remain, gives SDX_MORE. The next page starts from the last key read, which may stay
- * in keys: as low with SDX_LOW_EXCLUDED when ascending, or as high with SDX_HIGH_EXCLUDED and no
- * SDX_HIGH_PREFIX when descending. The index may be changed between pages. O(log n + k).
+ * Writes the ids in use, in no promised order, and sets *count to their number. SDX_TRUNCATED if
+ * that is more than capacity. O(k).
  */
-sdx_status sdx_strings_read(const struct sdx_strings *index, const void *low, size_t low_length, const void *high, size_t high_length, sdx_bounds bounds, sdx_order order, void *keys, size_t keys_size, size_t *lengths, uint64_t *values, size_t capacity, size_t *count);
+sdx_status sdx_rules_ids(const sdx_rules *rules, uint64_t *ids, size_t capacity, size_t *count);
 
-/**
- * Inserts count keys with their values, in order. In every batch the keys lie end to end, as
- * sdx_strings_read leaves them, and one that is too long refuses the whole call. Sets *applied,
- * which may be NULL, to how many were stored: after an error, those before it.
- */
-sdx_status sdx_strings_insert_batch(struct sdx_strings *index, const void *keys, const size_t *lengths, const uint64_t *values, size_t count, size_t *applied);
+/** Deletes the rule that has an id, or gives SDX_NOT_FOUND. The time follows the rule's length. */
+sdx_status sdx_rules_delete(sdx_rules *rules, uint64_t id);
 
 /**
- * Looks up count keys, faster than one by one. For each it sets found[i] to 1 and values[i] to
- * the value, or found[i] to 0 and leaves values[i] alone. SDX_OK either way.
+ * Inserts count rules in order, and stops at the first that gives SDX_EXISTS or an error, with
+ * that status. Sets *applied, which may be NULL, to how many were stored.
  */
-sdx_status sdx_strings_get_batch(const struct sdx_strings *index, const void *keys, const size_t *lengths, size_t count, uint64_t *values, uint8_t *found);
+sdx_status sdx_rules_insert_batch(sdx_rules *rules, const uint64_t *ids, const char *const *texts,
+                                  size_t count, size_t *applied);
 
 /**
- * Deletes count keys, and sets *deleted, which may be NULL, to how many of them were stored.
+ * Deletes count ids, and sets *deleted, which may be NULL, to how many of them were in use.
  * SDX_OK either way.
  */
-sdx_status sdx_strings_delete_batch(struct sdx_strings *index, const void *keys, const size_t *lengths, size_t count, uint64_t *deleted);
+sdx_status sdx_rules_delete_batch(sdx_rules *rules, const uint64_t *ids, size_t count,
+                                  uint64_t *deleted);
+
+/**
+ * Calls visit with runs of the ids of the rules that are true of an event. values holds one for
+ * each attribute, in the order of the schema; any other value_count is SDX_ERR_ARGUMENT. The time
+ * follows the number of rules whose most selective conditions the event meets.
+ */
+sdx_status sdx_rules_match(const sdx_rules *rules, const sdx_rules_value *values,
+                           size_t value_count, sdx_ids_fn visit, void *context);
+
+/**
+ * Writes the ids that sdx_rules_match visits, and sets *count to their number. SDX_TRUNCATED if
+ * that is more than capacity.
+ */
+sdx_status sdx_rules_match_into(const sdx_rules *rules, const sdx_rules_value *values,
+                                size_t value_count, uint64_t *ids, size_t capacity, size_t *count);
+
+/**
+ * Matches row_count events, given as a column for each attribute in the order of the schema.
+ * offsets holds row_count + 1 items: the ids for event i are ids[offsets[i]] up to but not
+ * including ids[offsets[i + 1]]. If offsets[row_count] is more than capacity, gives SDX_TRUNCATED;
+ * ids is filled, and the offsets are still the full ones. The cause of an error names the
+ * attribute and the row.
+ */
+sdx_status sdx_rules_match_batch(const sdx_rules *rules, const sdx_rules_column *columns,
+                                 size_t column_count, size_t row_count, uint64_t *ids,
+                                 size_t capacity, size_t *offsets);
+
+/* ==== sdx_compound ============================================================================ */
+
+/**
+ * The layout of a compound key: unsigned fields in one uint64_t key that sorts as the fields do.
+ * It never changes, so any number of threads may use it. Each call is O(fields).
+ */
+typedef struct sdx_compound sdx_compound;
+
+/**
+ * Makes a layout of count fields from their widths in bits, most significant first. The widths
+ * are positive and add up to 64 at most, and the last field takes the key's lowest bits. Errors
+ * name a field by its position from 0 and by its name, of up to 31 bytes. names may be NULL.
+ */
+sdx_status sdx_compound_create(const char *const *names, const uint32_t *widths, size_t count,
+                               sdx_compound **out);
+
+/** Frees a layout. NULL is allowed. */
+sdx_status sdx_compound_free(sdx_compound *layout);
+
+/**
+ * Sets *key to the key with these fields. count is the layout's number of fields. One that does
+ * not fit its width is SDX_ERR_ARGUMENT, and the cause names it.
+ */
+sdx_status sdx_compound_pack(const sdx_compound *layout, const uint64_t *fields, size_t count,
+                             uint64_t *key);
+
+/**
+ * Writes the fields of a key. count is the layout's number of fields. A key wider than the layout
+ * is SDX_ERR_ARGUMENT.
+ */
+sdx_status sdx_compound_unpack(const sdx_compound *layout, uint64_t key, uint64_t *fields,
+                               size_t count);
+
+/**
+ * Sets *low and *high to the range of the keys whose first count fields are prefix. A field that
+ * does not fit its width is SDX_ERR_ARGUMENT, and the cause names it.
+ */
+sdx_status sdx_compound_range(const sdx_compound *layout, const uint64_t *prefix, size_t count,
+                              uint64_t *low, uint64_t *high);
+
+/* ==== sdx_plugin ============================================================================== */
+
+/** The version of sdx_plugin that this header describes. Later libraries will accept it too. */
+#define SDX_PLUGIN_VERSION 1
+
+/**
+ * An ordered engine supplied by the caller: a sorted map in which every key and value is usable.
+ * The library derives every other sdx_ordered call from these functions. A shared object offers
+ * one by exporting "const sdx_plugin *sdx_plugin_init(void)", which may return NULL to refuse.
+ *
+ * Any number of threads may be in get, range_map and bytes on one index at once, so those
+ * must not change it. The other functions have the index to themselves. Separate indexes are used
+ * in parallel, and an index may be used and destroyed on any thread. No function may jump or throw
+ * out.
+ */
+typedef struct sdx_plugin {
+  /** SDX_PLUGIN_VERSION. */
+  uint32_t version;
+  /** The engine's name: 1 to 63 ASCII letters, digits, hyphens, underscores and dots. */
+  const char *name;
+  /** Returns an empty index, or NULL if there is no memory. */
+  void *(*create)(void);
+  /** Frees an index and all that it holds. */
+  void (*destroy)(void *index);
+  /**
+   * Stores a value. Returns 0 if the key is new, or 1 with the replaced value in *old, or -1
+   * with nothing changed if there is no memory.
+   */
+  int32_t (*insert)(void *index, uint64_t key, uint64_t value, uint64_t *old);
+  /** Returns 1 with the key's value in *value, or 0 if the key is absent. */
+  int32_t (*get)(const void *index, uint64_t key, uint64_t *value);
+  /** Deletes a key. Returns 1 with its value in *old, or 0 if it is absent. It cannot fail. */
+  int32_t (*remove)(void *index, uint64_t key, uint64_t *old);
+  /**
+   * Calls visit on each entry from low to high, both included, in ascending order, until
+   * it returns non-zero. It does so on the calling thread, before it returns itself. Always
+   * low <= high, and visit never calls the plug-in.
+   */
+  void (*range_map)(const void *index, uint64_t low, uint64_t high,
+                    int32_t (*visit)(void *context, uint64_t key, uint64_t value), void *context);
+  /**
+   * Returns the memory that an index holds, in constant time. sdx_ordered_bytes and the
+   * memory cap go by this. It may be NULL, and then each key counts as 16 bytes.
+   */
+  size_t (*bytes)(const void *index);
+} sdx_plugin;
 
 /**
  * Adds an ordered engine, for all threads and for the life of the process. The struct and its
  * name are copied; the functions must never be unloaded. A wrong version, an absent function, or
  * a name that is invalid or taken is SDX_ERR_PLUGIN.
  */
-sdx_status sdx_plugin_register(const struct sdx_plugin *plugin);
+sdx_status sdx_plugin_register(const sdx_plugin *plugin);
 
 /**
  * Loads a shared object, which runs its code, and registers what its sdx_plugin_init returns.
@@ -1109,375 +1233,8 @@ sdx_status sdx_plugin_register(const struct sdx_plugin *plugin);
  */
 sdx_status sdx_plugin_load(const char *path, const char **name);
 
-/**
- * Makes a layout of count fields from their widths in bits, most significant first. The widths
- * are positive and add up to 64 at most, and the last field takes the key's lowest bits. Errors
- * name a field by its position from 0 and by its name, of up to 31 bytes. names may be NULL.
- */
-sdx_status sdx_compound_create(const char *const *names, const uint32_t *widths, size_t count, struct sdx_compound **out);
-
-/**
- * Frees a layout. NULL is allowed.
- */
-sdx_status sdx_compound_free(struct sdx_compound *layout);
-
-/**
- * Sets *key to the key with these fields. count is the layout's number of fields. One that does
- * not fit its width is SDX_ERR_ARGUMENT, and the cause names it.
- */
-sdx_status sdx_compound_pack(const struct sdx_compound *layout, const uint64_t *fields, size_t count, uint64_t *key);
-
-/**
- * Writes the fields of a key. count is the layout's number of fields. A key wider than the layout
- * is SDX_ERR_ARGUMENT.
- */
-sdx_status sdx_compound_unpack(const struct sdx_compound *layout, uint64_t key, uint64_t *fields, size_t count);
-
-/**
- * Sets *low and *high to the range of the keys whose first count fields are prefix. A field that
- * does not fit its width is SDX_ERR_ARGUMENT, and the cause names it.
- */
-sdx_status sdx_compound_range(const struct sdx_compound *layout, const uint64_t *prefix, size_t count, uint64_t *low, uint64_t *high);
-
-/**
- * Makes an empty window on an ordered engine, which sdx_ordered_engine_name lists. slide is
- * positive, and length is a positive multiple of it.
- */
-sdx_status sdx_window_create(const char *engine, int64_t length, int64_t slide, const struct sdx_window_options *options, struct sdx_window **out);
-
-/**
- * Frees a window, and joins its helper thread if it has one. NULL is allowed. Without a
- * destructor, no key is visited.
- */
-sdx_status sdx_window_free(struct sdx_window *window);
-
-/**
- * Sets *length to the number of entries. O(s log n).
- */
-sdx_status sdx_window_length(const struct sdx_window *window, uint64_t *length);
-
-/**
- * Sets *bytes to the memory that the window holds, which is what max_bytes caps. That includes
- * what a helper thread has yet to free. O(1).
- */
-sdx_status sdx_window_bytes(const struct sdx_window *window, size_t *bytes);
-
-/**
- * Sets *late to the number of values that have come too late. O(1).
- */
-sdx_status sdx_window_late(const struct sdx_window *window, uint64_t *late);
-
-/**
- * Sets *first and *last to the times that the live slides cover, or gives SDX_NOT_FOUND if the
- * window has seen no time. Either output may be NULL. O(1).
- */
-sdx_status sdx_window_span(const struct sdx_window *window, int64_t *first, int64_t *last);
-
-/**
- * Adds a value to the slide of time, combined with any that the key has there, and then advances
- * to that time. If the slide has expired, the value is counted and not stored: SDX_LATE. A window
- * at its max_bytes advances first if that expires something, and stays advanced should the value
- * still not fit; no other failure advances. O(log n), and the first entry of a slide also moves 16
- * bytes for each later slide that has entries.
- */
-sdx_status sdx_window_add(struct sdx_window *window, int64_t time, uint64_t key, uint64_t value);
-
-/**
- * Adds count values with their times and keys, in order, as sdx_window_add does but faster, and
- * gives SDX_LATE if any was late. Sets *applied to how many were stored or late: after an error,
- * those before it. Sets late[i] to 1 for each that was late, and to 0 for the rest of the count.
- * Either output may be NULL.
- */
-sdx_status sdx_window_add_batch(struct sdx_window *window, const int64_t *times, const uint64_t *keys, const uint64_t *values, size_t count, uint8_t *late, size_t *applied);
-
-/**
- * Moves the window forward to time, and expires what that leaves behind. An earlier time changes
- * nothing. Needs no memory. The cost is that of freeing the expired slides, however far it moves.
- */
-sdx_status sdx_window_advance(struct sdx_window *window, int64_t time);
-
-/**
- * Expires every slide, and forgets the time and the count of late values.
- */
-sdx_status sdx_window_clear(struct sdx_window *window);
-
-/**
- * Sets *count to the number of entries in a range of times and keys. O(s log n).
- */
-sdx_status sdx_window_count(const struct sdx_window *window, int64_t first, int64_t last, uint64_t low, uint64_t high, uint64_t *count);
-
-/**
- * Computes statistics of the entries in a range of times and keys, all slides together. A wanted
- * integer sum that does not fit is SDX_ERR_LIMIT. O(s log n + k).
- *
- * With group_bits, a whole group counts as one entry in that cost. It is still searched for
- * SDX_MIN and SDX_MAX once a repeated key has moved either inwards, and for everything once a sum
- * of doubles has met an infinity or needed over about 100 bits.
- */
-sdx_status sdx_window_stats(const struct sdx_window *window, int64_t first, int64_t last, uint64_t low, uint64_t high, sdx_wanted wanted, struct sdx_stats *stats);
-
-/**
- * As sdx_window_stats, slide by slide. Reads the first time and the statistics of each slide that
- * has values in the range, oldest first, into times and stats, which each hold capacity items, and
- * sets *count to the number written. If slides remain, gives SDX_MORE and sets *next, which may be
- * NULL, to the next page's first. A slide whose sum does not fit ends the page before it, and is
- * SDX_ERR_LIMIT at the start of one.
- */
-sdx_status sdx_window_read_stats(const struct sdx_window *window, int64_t first, int64_t last, uint64_t low, uint64_t high, sdx_wanted wanted, int64_t *times, struct sdx_stats *stats, size_t capacity, size_t *count, int64_t *next);
-
-/**
- * Calls visit for each entry in a range of times and keys. Slides come oldest first, and keys
- * ascend within each. O(s log n + k).
- */
-sdx_status sdx_window_range_map(const struct sdx_window *window, int64_t first, int64_t last, uint64_t low, uint64_t high, sdx_window_entry_fn visit, void *context);
-
-/**
- * Reads one page of what sdx_window_range_map visits into times, keys and values, which each hold
- * capacity items, and sets *count to the number written. The page starts at *from, or at the start
- * if that is NULL. If entries remain, gives SDX_MORE and sets *next, which may be NULL or the same
- * as from, to the first of them. The window may be changed between pages. O(s log n + k).
- */
-sdx_status sdx_window_read(const struct sdx_window *window, int64_t first, int64_t last, uint64_t low, uint64_t high, const struct sdx_window_position *from, int64_t *times, uint64_t *keys, uint64_t *values, size_t capacity, size_t *count, struct sdx_window_position *next);
-
-/**
- * Sets *name to the name of a predicate engine, counting from 0, or gives SDX_NOT_FOUND after the
- * last. The first is the default. The text is static.
- */
-sdx_status sdx_predicates_engine_name(size_t position, const char **name);
-
-/**
- * Makes an empty index for an attribute of type SDX_I64 or SDX_F64. An unknown engine is
- * SDX_ERR_ARGUMENT, and the cause lists the engines.
- */
-sdx_status sdx_predicates_create(const char *engine, sdx_type type, const struct sdx_predicates_options *options, struct sdx_predicates **out);
-
-/**
- * Frees an index. NULL is allowed.
- */
-sdx_status sdx_predicates_free(struct sdx_predicates *index);
-
-/**
- * Deletes every predicate and gives the memory back.
- */
-sdx_status sdx_predicates_clear(struct sdx_predicates *index);
-
-/**
- * Sets *length to the number of predicates. O(1).
- */
-sdx_status sdx_predicates_length(const struct sdx_predicates *index, uint64_t *length);
-
-/**
- * Sets *bytes to the memory that the index holds, which is what max_bytes caps. O(1).
- */
-sdx_status sdx_predicates_bytes(const struct sdx_predicates *index, size_t *bytes);
-
-/**
- * Writes the ids in use, in no promised order, and sets *count to their number. SDX_TRUNCATED if
- * that is more than capacity. O(k).
- */
-sdx_status sdx_predicates_ids(const struct sdx_predicates *index, uint64_t *ids, size_t capacity, size_t *count);
-
-/**
- * Deletes the predicate that has an id, or gives SDX_NOT_FOUND. O(log n).
- */
-sdx_status sdx_predicates_delete(struct sdx_predicates *index, uint64_t id);
-
-/**
- * Deletes count ids, faster than one by one, and sets *deleted, which may be NULL, to how many of
- * them were in use. SDX_OK either way. O(k log n).
- */
-sdx_status sdx_predicates_delete_batch(struct sdx_predicates *index, const uint64_t *ids, size_t count, uint64_t *deleted);
-
-/**
- * Stores a predicate under an id, or gives SDX_EXISTS if the id is in use. An operator with one
- * bound ignores b. A NaN bound, or a > b, is SDX_ERR_ARGUMENT. A predicate that nothing satisfies
- * is stored, and never matches. O(log n).
- */
-sdx_status sdx_predicates_insert_i64(struct sdx_predicates *index, uint64_t id, sdx_op op, int64_t a, int64_t b);
-
-/**
- * As sdx_predicates_insert_i64, for doubles.
- */
-sdx_status sdx_predicates_insert_f64(struct sdx_predicates *index, uint64_t id, sdx_op op, double a, double b);
-
-/**
- * Inserts count predicates in order, and stops at the first that gives SDX_EXISTS or an error,
- * with that status. Sets *applied, which may be NULL, to how many were stored. O(k log n).
- */
-sdx_status sdx_predicates_insert_batch_i64(struct sdx_predicates *index, const uint64_t *ids, const sdx_op *ops, const int64_t *a, const int64_t *b, size_t count, size_t *applied);
-
-/**
- * As sdx_predicates_insert_batch_i64, for doubles.
- */
-sdx_status sdx_predicates_insert_batch_f64(struct sdx_predicates *index, const uint64_t *ids, const sdx_op *ops, const double *a, const double *b, size_t count, size_t *applied);
-
-/**
- * Reads a predicate back as it was inserted, or gives SDX_NOT_FOUND. For an operator with one
- * bound, *b is 0. Any output may be NULL. O(1).
- */
-sdx_status sdx_predicates_get_i64(const struct sdx_predicates *index, uint64_t id, sdx_op *op, int64_t *a, int64_t *b);
-
-/**
- * As sdx_predicates_get_i64, for doubles.
- */
-sdx_status sdx_predicates_get_f64(const struct sdx_predicates *index, uint64_t id, sdx_op *op, double *a, double *b);
-
-/**
- * Calls visit with runs of the ids whose predicates x satisfies. O(log n + k).
- */
-sdx_status sdx_predicates_match_i64(const struct sdx_predicates *index, int64_t x, sdx_ids_fn visit, void *context);
-
-/**
- * As sdx_predicates_match_i64, for doubles.
- */
-sdx_status sdx_predicates_match_f64(const struct sdx_predicates *index, double x, sdx_ids_fn visit, void *context);
-
-/**
- * Writes the ids whose predicates x satisfies, and sets *count to their number. SDX_TRUNCATED if
- * that is more than capacity. O(log n + k).
- */
-sdx_status sdx_predicates_match_into_i64(const struct sdx_predicates *index, int64_t x, uint64_t *ids, size_t capacity, size_t *count);
-
-/**
- * As sdx_predicates_match_into_i64, for doubles.
- */
-sdx_status sdx_predicates_match_into_f64(const struct sdx_predicates *index, double x, uint64_t *ids, size_t capacity, size_t *count);
-
-/**
- * Matches count values, faster than one by one. offsets holds count + 1 items: the ids for
- * values[i] are ids[offsets[i]] up to but not including ids[offsets[i + 1]]. If offsets[count] is
- * more than capacity, gives SDX_TRUNCATED; ids is filled, and the offsets are still the full ones.
- * O(count log n + k).
- */
-sdx_status sdx_predicates_match_batch_i64(const struct sdx_predicates *index, const int64_t *values, size_t count, uint64_t *ids, size_t capacity, size_t *offsets);
-
-/**
- * As sdx_predicates_match_batch_i64, for doubles.
- */
-sdx_status sdx_predicates_match_batch_f64(const struct sdx_predicates *index, const double *values, size_t count, uint64_t *ids, size_t capacity, size_t *offsets);
-
-/**
- * Sets *count to the number of predicates that x satisfies. Long runs of ids are counted without
- * being read: O(log n + k / 2000).
- */
-sdx_status sdx_predicates_count_i64(const struct sdx_predicates *index, int64_t x, uint64_t *count);
-
-/**
- * As sdx_predicates_count_i64, for doubles.
- */
-sdx_status sdx_predicates_count_f64(const struct sdx_predicates *index, double x, uint64_t *count);
-
-/**
- * Calls visit with runs of the ids whose predicates some x in a range satisfies. A NaN end is
- * SDX_ERR_ARGUMENT. O(log n + k).
- */
-sdx_status sdx_predicates_range_map_i64(const struct sdx_predicates *index, int64_t low, int64_t high, sdx_ids_fn visit, void *context);
-
-/**
- * As sdx_predicates_range_map_i64, for doubles.
- */
-sdx_status sdx_predicates_range_map_f64(const struct sdx_predicates *index, double low, double high, sdx_ids_fn visit, void *context);
-
-/**
- * Writes the ids that sdx_predicates_range_map_i64 visits, and sets *count to their number.
- * SDX_TRUNCATED if that is more than capacity. O(log n + k).
- */
-sdx_status sdx_predicates_range_into_i64(const struct sdx_predicates *index, int64_t low, int64_t high, uint64_t *ids, size_t capacity, size_t *count);
-
-/**
- * As sdx_predicates_range_into_i64, for doubles.
- */
-sdx_status sdx_predicates_range_into_f64(const struct sdx_predicates *index, double low, double high, uint64_t *ids, size_t capacity, size_t *count);
-
-/**
- * Makes an empty set for a schema in UTF-8, such as "symbol TEXT, price REAL, volume INTEGER". A
- * fault in it is SDX_ERR_SYNTAX, whose cause starts "at offset N:", counting bytes from 0.
- */
-sdx_status sdx_rules_create(const char *schema, const struct sdx_rules_options *options, struct sdx_rules **out);
-
-/**
- * Frees a set of rules. NULL is allowed.
- */
-sdx_status sdx_rules_free(struct sdx_rules *rules);
-
-/**
- * Deletes every rule and gives the memory back.
- */
-sdx_status sdx_rules_clear(struct sdx_rules *rules);
-
-/**
- * Sets *length to the number of rules. O(1).
- */
-sdx_status sdx_rules_length(const struct sdx_rules *rules, uint64_t *length);
-
-/**
- * Sets *bytes to the memory that the rules hold, which is what max_bytes caps. O(1).
- */
-sdx_status sdx_rules_bytes(const struct sdx_rules *rules, size_t *bytes);
-
-/**
- * Reads the name and type of an attribute, counting from 0, or gives SDX_NOT_FOUND after the
- * last. INTEGER is SDX_I64, REAL is SDX_F64 and TEXT is SDX_TEXT. The name has no quotes, and
- * lasts as long as the handle. Either output may be NULL. O(1).
- */
-sdx_status sdx_rules_attribute(const struct sdx_rules *rules, size_t position, const char **name, sdx_type *type);
-
-/**
- * Sets *position to where an attribute stands in the schema, or gives SDX_NOT_FOUND. The name has
- * no quotes, and ASCII case is ignored.
- */
-sdx_status sdx_rules_attribute_position(const struct sdx_rules *rules, const char *name, size_t *position);
-
-/**
- * Stores a rule under an id, or gives SDX_EXISTS if the id is in use. Bad grammar or an unknown
- * name is SDX_ERR_SYNTAX, a literal or operator that does not suit its attribute is SDX_ERR_TYPE,
- * and passing an SDX_RULES_MAX_ limit is SDX_ERR_LIMIT. The cause starts "at offset N:", counting
- * bytes from 0. The time follows the length of the text; nothing is rebuilt.
- */
-sdx_status sdx_rules_insert(struct sdx_rules *rules, uint64_t id, const char *text);
-
-/**
- * Reads a rule back as it was inserted, or gives SDX_NOT_FOUND. Sets *length to its bytes, not
- * counting a NUL. As snprintf does, writes what fits of it and a NUL, unless capacity is 0.
- * SDX_TRUNCATED unless capacity is more than *length.
- */
-sdx_status sdx_rules_get(const struct sdx_rules *rules, uint64_t id, char *text, size_t capacity, size_t *length);
-
-/**
- * Writes the ids in use, in no promised order, and sets *count to their number. SDX_TRUNCATED if
- * that is more than capacity. O(k).
- */
-sdx_status sdx_rules_ids(const struct sdx_rules *rules, uint64_t *ids, size_t capacity, size_t *count);
-
-/**
- * Deletes the rule that has an id, or gives SDX_NOT_FOUND. The time follows the rule's length.
- */
-sdx_status sdx_rules_delete(struct sdx_rules *rules, uint64_t id);
-
-/**
- * Calls visit with runs of the ids of the rules that are true of an event. values holds one for
- * each attribute, in the order of the schema; any other value_count is SDX_ERR_ARGUMENT. The time
- * follows the number of rules whose most selective conditions the event meets.
- */
-sdx_status sdx_rules_match(const struct sdx_rules *rules, const struct sdx_rules_value *values, size_t value_count, sdx_ids_fn visit, void *context);
-
-/**
- * Writes the ids that sdx_rules_match visits, and sets *count to their number. SDX_TRUNCATED if
- * that is more than capacity.
- */
-sdx_status sdx_rules_match_into(const struct sdx_rules *rules, const struct sdx_rules_value *values, size_t value_count, uint64_t *ids, size_t capacity, size_t *count);
-
-/**
- * Matches row_count events, given as a column for each attribute in the order of the schema.
- * offsets holds row_count + 1 items: the ids for event i are ids[offsets[i]] up to but not
- * including ids[offsets[i + 1]]. If offsets[row_count] is more than capacity, gives SDX_TRUNCATED;
- * ids is filled, and the offsets are still the full ones. The cause of an error names the
- * attribute and the row.
- */
-sdx_status sdx_rules_match_batch(const struct sdx_rules *rules, const struct sdx_rules_column *columns, size_t column_count, size_t row_count, uint64_t *ids, size_t capacity, size_t *offsets);
-
 #ifdef __cplusplus
-}  // extern "C"
-#endif  // __cplusplus
+} // extern "C"
+#endif
 
-#endif  /* STREAMDEX_H */
+#endif

@@ -78,6 +78,24 @@ pub struct BatchError {
     pub error: Error,
 }
 
+impl BatchError {
+    /// Applies items in order until one fails or is declined, and says how many were applied.
+    #[inline]
+    pub(crate) fn count_applied<T>(
+        items: impl IntoIterator<Item = T>,
+        mut apply: impl FnMut(T) -> Result<bool>,
+    ) -> Result<usize, Self> {
+        let mut applied = 0;
+        for item in items {
+            if !apply(item).map_err(|error| Self { applied, error })? {
+                break;
+            }
+            applied += 1;
+        }
+        Ok(applied)
+    }
+}
+
 impl From<Error> for BatchError {
     fn from(error: Error) -> Self {
         Self { applied: 0, error }

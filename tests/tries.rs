@@ -192,7 +192,7 @@ fn a_loaded_trie_agrees_with_a_model_on_every_pattern() {
         let mut trial = Trial::new("trie", pattern, seed);
         trial.model = (0..10_000).map(|value| (trial.key(), value)).collect();
         let (keys, values): (Vec<u64>, Vec<u64>) = trial.model.clone().into_iter().unzip();
-        trial.index.load(&keys, &values).unwrap();
+        trial.index.append_batch(&keys, &values).unwrap();
         trial.check();
         trial.run(100);
     }

@@ -77,7 +77,8 @@ static void show_statistics(const sdx_ordered *recent, size_t streamed) {
     for (size_t span = 10; span <= RECENT; span *= 10) {
         sdx_stats stats;
         uint64_t first = streamed > span ? streamed - span : 0;
-        must(sdx_ordered_stats(recent, first, UINT64_MAX, SDX_MIN | SDX_MEAN | SDX_MAX, &stats));
+        sdx_stats_flags wanted = SDX_STATS_MIN | SDX_STATS_MEAN | SDX_STATS_MAX;
+        must(sdx_ordered_stats(recent, first, UINT64_MAX, wanted, &stats));
         if (stats.count > 0)
             printf("%6zu %6" PRIu64 " %14.10g %14.10g %14.10g\n", span, stats.count, stats.min.f64,
                    stats.mean, stats.max.f64);

@@ -23,7 +23,7 @@ static int32_t print_rules(void *rules, const uint64_t *ids, size_t count) {
 static void match_one_trade(sdx_rules *rules, const char *symbol, double price) {
     /* The volume is left as zeros, which is NULL. */
     sdx_rules_value trade[ATTRIBUTES] = {
-        [SYMBOL] = {.type = SDX_TEXT, .text = symbol, .length = strlen(symbol)},
+        [SYMBOL] = {.type = SDX_TEXT, .text = symbol, .text_length = strlen(symbol)},
         [PRICE] = {.type = SDX_F64, .number.f64 = price},
     };
     printf("%s at %g, volume unknown\n", symbol, price);
@@ -54,7 +54,7 @@ static void match_columns(const sdx_rules *rules) {
 
 int main(void) {
     sdx_rules *rules;
-    must(sdx_rules_create("symbol TEXT, price REAL, volume INTEGER", NULL, &rules));
+    must(sdx_rules_create(NULL, "symbol TEXT, price REAL, volume INTEGER", NULL, &rules));
     must(sdx_rules_insert(rules, 1, "symbol = 'ACME' AND price BETWEEN 90 AND 110 AND volume > 1000"));
     must(sdx_rules_insert(rules, 2, "symbol IN ('GLOBEX', 'INITECH') AND (price < 5 OR price > 500)"));
     must(sdx_rules_insert(rules, 3, "volume IS NULL"));

@@ -86,7 +86,7 @@ static totals pre_lav(const segment_stats *stats, segment where, int minute) {
         return mapped;
     }
     sdx_stats found;
-    must(sdx_ordered_stats(index, low, high, SDX_SUM, &found));
+    must(sdx_ordered_stats(index, low, high, SDX_STATS_SUM, &found));
     return (totals){found.sum.u64, found.count};
 }
 

@@ -2,10 +2,10 @@
 
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
-use std::slice;
+use std::{iter, slice};
 
 use super::status::{SDX_EXISTS, SDX_OK, found, sdx_status};
-use crate::error::{ensure, error};
+use crate::error::{ensure, error, unknown_engine};
 use crate::{BatchError, Error, Result};
 
 /// An output. Exported functions spell this out, for the header's generator to read.
@@ -157,4 +157,21 @@ pub(super) unsafe fn read_options<T: OptionsStruct>(options: *const T) -> Result
 pub(super) fn switch(value: u32, name: &'static str) -> Result<bool> {
     ensure!(value <= 1, Argument, "{name} is {value}, not 0 or 1");
     Ok(value == 1)
+}
+
+/// Reads `max_bytes`, where 0 is no cap.
+pub(super) fn cap(max_bytes: usize) -> Option<usize> {
+    (max_bytes > 0).then_some(max_bytes)
+}
+
+/// Checks the engine of a handle that has only one.
+///
+/// # Safety
+/// As for [`optional_text`].
+pub(super) unsafe fn sole_engine(engine: *const c_char, name: &'static str) -> Result<()> {
+    // SAFETY: promised by the caller.
+    match unsafe { optional_text(engine, "engine") }? {
+        Some(other) if other != name => Err(unknown_engine(other, iter::once(name))),
+        _ => Ok(()),
+    }
 }

@@ -1,27 +1,33 @@
 /*
  * streamdex: in-memory indexes for data streams. Generated from the Rust source; do not edit.
  *
- * Types come first, then constants, then the functions of each handle in turn:
+ * What the handles share comes first, and then a section for each:
  *
- *   sdx_ordered_*      uint64_t keys in order      sdx_window_*       keys over a sliding window
- *   sdx_strings_*      byte-string keys in order   sdx_predicates_*   conditions on one attribute
- *   sdx_plugin_*       ordered engines of your own sdx_rules_*        SQL conditions on many
- *   sdx_compound_*     keys made of fields
+ *   sdx_ordered      uint64_t keys in order         sdx_predicates   conditions on one attribute
+ *   sdx_strings      byte-string keys in order      sdx_rules        SQL conditions on many
+ *   sdx_window       keys over a sliding window     sdx_compound     keys made of fields
+ *   sdx_plugin       ordered engines of your own
  *
  * These rules hold for every function, and are not repeated below.
  *
  * Statuses   0 is success, above 0 an ordinary outcome, and below 0 an error whose cause
- *            sdx_last_error() names. A failed call changes nothing and writes no output, except
- *            that a batch says how many items it applied and a create sets *out to NULL.
- *            SDX_NOT_FOUND writes no output either.
+ *            sdx_last_error() names. A failed call changes nothing and leaves no result in its
+ *            outputs, except that a batch says how many items it applied and a create sets *out
+ *            to NULL. SDX_NOT_FOUND writes no output.
+ * Arguments  The handle comes first, then the inputs, then the outputs. A number of items in a
+ *            handle is a uint64_t. A number of bytes, or of items in your arrays, is a size_t.
  * Pointers   NULL is SDX_ERR_ARGUMENT unless it is said to be allowed. An array of no items may be
- *            NULL. Outputs must not overlap each other or an input. Nothing is kept after a call
- *            returns, except a destructor and its context.
- * Options    Zero the struct, set struct_size to its sizeof, and set what you need. A zero field,
- *            a NULL struct and a NULL engine name all mean the default.
+ *            NULL. Outputs must not overlap each other or an input. An input must last unchanged
+ *            until the call returns, so a key must not lie in a value that the call's destructor
+ *            frees. Nothing is kept after that, except a destructor and its context.
+ * Creation   Every index is made from (engine, what it cannot do without, options, out). A NULL
+ *            engine is the default, and an unknown one is SDX_ERR_ARGUMENT, whose cause lists them.
+ * Options    Zero the struct, set struct_size to its sizeof, and set what you need. A zero field
+ *            and a NULL struct mean the default. Later versions may append fields.
  * Ranges     Both ends are included, and low > high is an empty range.
- * Buffers    A _read gives one page of a walk, and SDX_MORE if it can be resumed. An _into gives a
- *            whole answer, or as much as fits with the full count and SDX_TRUNCATED.
+ * Arrays     A _read gives one page of a walk, and SDX_MORE if it can be resumed. Any other call
+ *            gives its whole answer, or as much as fits with the full count and SDX_TRUNCATED.
+ *            An _into is the form with an array of a call that has a callback.
  * Memory     A change can give SDX_ERR_NO_MEMORY, or SDX_ERR_LIMIT at the handle's max_bytes.
  *            Deleting, clearing and freeing need no memory.
  * Callbacks  Return non-zero to stop the walk, which then gives SDX_STOPPED. A callback may read
@@ -36,3 +42,13 @@
  * In the costs, n is the number of items in the handle and k the number that a call touches. They
  * are those of the default engines.
  */
+
+#ifndef STREAMDEX_H
+#define STREAMDEX_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif

@@ -1,33 +1,25 @@
 //! Statistics of a range of values.
 
+use super::types::sdx_number;
 use crate::error::ensure;
 use crate::{Number, Result, Stats, Wanted};
 
-/// Which statistics to compute: any of SDX_SUM, SDX_MIN, SDX_MAX and SDX_MEAN joined by |, or 0
-/// for all of them. Leaving out both extremes makes a scan faster.
-pub type sdx_wanted = u32;
-/// Statistic: the sum.
-pub const SDX_SUM: sdx_wanted = 1;
-/// Statistic: the least value.
-pub const SDX_MIN: sdx_wanted = 2;
-/// Statistic: the greatest value.
-pub const SDX_MAX: sdx_wanted = 4;
-/// Statistic: the mean.
-pub const SDX_MEAN: sdx_wanted = 8;
+/// Which statistics to compute: any of the flags below joined by |, or 0 for all of them. Leaving
+/// out both extremes makes a scan faster.
+pub type sdx_stats_flags = u32;
+/// The sum.
+pub const SDX_STATS_SUM: sdx_stats_flags = 1;
+/// The least value.
+pub const SDX_STATS_MIN: sdx_stats_flags = 2;
+/// The greatest value.
+pub const SDX_STATS_MAX: sdx_stats_flags = 4;
+/// The mean.
+pub const SDX_STATS_MEAN: sdx_stats_flags = 8;
 
-const EVERYTHING: sdx_wanted = SDX_SUM | SDX_MIN | SDX_MAX | SDX_MEAN;
+const EVERYTHING: sdx_stats_flags = SDX_STATS_SUM | SDX_STATS_MIN | SDX_STATS_MAX | SDX_STATS_MEAN;
 
-/// A number whose type is the handle's: use the member of that name.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub union sdx_number {
-    pub u64: u64,
-    pub i64: i64,
-    pub f64: f64,
-}
-
-/// Statistics of some values. A NaN value is missing, and is left out of all of them. A field that
-/// was not wanted is 0, and so is every field when count is.
+/// Statistics of some values, in the handle's value_type. A NaN value is missing, and is left out
+/// of all of them. A field that was not wanted is 0, and so is every field when count is.
 #[repr(C)]
 pub struct sdx_stats {
     /// How many values there are. Always computed.
@@ -41,20 +33,20 @@ pub struct sdx_stats {
     pub mean: f64,
 }
 
-/// A checked `sdx_wanted`.
+/// A checked `sdx_stats_flags`.
 #[derive(Clone, Copy)]
-pub(super) struct Request(sdx_wanted);
+pub(super) struct Request(sdx_stats_flags);
 
 impl Request {
     #[inline]
-    pub(super) fn new(flags: sdx_wanted) -> Result<Self> {
+    pub(super) fn new(flags: sdx_stats_flags) -> Result<Self> {
         ensure!(flags & !EVERYTHING == 0, Argument, "wanted is {flags}, which has unknown flags");
         Ok(Self(if flags == 0 { EVERYTHING } else { flags }))
     }
 
     #[inline]
     pub(super) fn wanted(self) -> Wanted {
-        if self.has(SDX_MIN | SDX_MAX) { Wanted::All } else { Wanted::Totals }
+        if self.has(SDX_STATS_MIN | SDX_STATS_MAX) { Wanted::All } else { Wanted::Totals }
     }
 
     #[inline]
@@ -62,14 +54,14 @@ impl Request {
         let number = |number: Option<Number>| sdx_number { u64: number.map_or(0, Number::to_bits) };
         Ok(sdx_stats {
             count: stats.count(),
-            sum: number(self.has(SDX_SUM).then(|| stats.sum()).transpose()?),
-            min: number(stats.min().filter(|_| self.has(SDX_MIN))),
-            max: number(stats.max().filter(|_| self.has(SDX_MAX))),
-            mean: self.has(SDX_MEAN).then(|| stats.mean()).flatten().unwrap_or(0.0),
+            sum: number(self.has(SDX_STATS_SUM).then(|| stats.sum()).transpose()?),
+            min: number(stats.min().filter(|_| self.has(SDX_STATS_MIN))),
+            max: number(stats.max().filter(|_| self.has(SDX_STATS_MAX))),
+            mean: self.has(SDX_STATS_MEAN).then(|| stats.mean()).flatten().unwrap_or(0.0),
         })
     }
 
-    fn has(self, flags: sdx_wanted) -> bool {
+    fn has(self, flags: sdx_stats_flags) -> bool {
         self.0 & flags != 0
     }
 }

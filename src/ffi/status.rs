@@ -8,37 +8,37 @@ use crate::{Error, ErrorKind, Flow};
 /// The result of a call: 0 is success, above 0 an ordinary outcome, below 0 an error.
 pub type sdx_status = i32;
 
-/// Status: success.
+/// Success.
 pub const SDX_OK: sdx_status = 0;
-/// Status: there is no such key, id or position.
+/// There is no such key, id or position.
 pub const SDX_NOT_FOUND: sdx_status = 1;
-/// Status: the key or id was already in use.
+/// The key or id was already in use. Only a _replace has then stored anything.
 pub const SDX_EXISTS: sdx_status = 2;
-/// Status: a callback stopped the walk.
+/// A callback stopped the walk.
 pub const SDX_STOPPED: sdx_status = 3;
-/// Status: the buffer was too small. It was filled, and the count is the full number.
+/// The array was too small. It was filled, and the count is the full number.
 pub const SDX_TRUNCATED: sdx_status = 4;
-/// Status: the item is older than the window, and was not stored.
+/// The item is older than the window, and was not stored.
 pub const SDX_LATE: sdx_status = 5;
-/// Status: a page was read, and more of the range follows.
+/// A page was read, and more of the range follows.
 pub const SDX_MORE: sdx_status = 6;
-/// Error: an argument is invalid.
+/// An argument is invalid.
 pub const SDX_ERR_ARGUMENT: sdx_status = -1;
-/// Error: a number's type is not the handle's.
+/// A number's type is not the handle's.
 pub const SDX_ERR_TYPE: sdx_status = -2;
-/// Error: the call came from inside a callback or a destructor of the same handle.
+/// The call came from inside a callback or a destructor of the same handle.
 pub const SDX_ERR_BUSY: sdx_status = -3;
-/// Error: the system has no memory to give.
+/// The system has no memory to give.
 pub const SDX_ERR_NO_MEMORY: sdx_status = -4;
-/// Error: a memory cap or a stated limit was reached, or an integer sum does not fit.
+/// A memory cap or a stated limit was reached, or an integer sum does not fit.
 pub const SDX_ERR_LIMIT: sdx_status = -5;
-/// Error: the engine, the options or this version of the library do not allow the call.
+/// The engine, the options or this version of the library do not allow the call.
 pub const SDX_ERR_UNSUPPORTED: sdx_status = -6;
-/// Error: a plug-in could not be loaded or registered, or it misbehaved.
+/// A plug-in could not be loaded or registered, or it misbehaved.
 pub const SDX_ERR_PLUGIN: sdx_status = -7;
-/// Error: text could not be parsed.
+/// Text could not be parsed.
 pub const SDX_ERR_SYNTAX: sdx_status = -8;
-/// Error: a bug in the library.
+/// A bug in the library.
 pub const SDX_ERR_INTERNAL: sdx_status = -9;
 
 /// A short description of a status, known or not. The text is static.

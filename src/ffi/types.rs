@@ -8,58 +8,57 @@ use crate::ordered::Destructor;
 use crate::predicates::{AttributeType, Op};
 use crate::{Nearest, Order, Result, ValueType};
 
-/// The type of an attribute or of stored values: SDX_I64, SDX_F64 or SDX_U64.
+/// The type of an attribute, or of stored values.
 pub type sdx_type = i32;
-/// Type: int64_t.
+/// No value: an attribute that is missing in an event of sdx_rules.
+pub const SDX_NULL: sdx_type = 0;
+/// int64_t.
 pub const SDX_I64: sdx_type = 1;
-/// Type: double.
+/// double.
 pub const SDX_F64: sdx_type = 2;
-/// Type: uint64_t. For stored values only, where it is the default.
+/// uint64_t. For stored values only, where it is the default.
 pub const SDX_U64: sdx_type = 3;
+/// Bytes. For the attributes of sdx_rules only.
+pub const SDX_TEXT: sdx_type = 4;
 
-/// A test of x against the bound a, or against a and b: SDX_LT to SDX_GT_LE.
+/// A number whose type is known from elsewhere: use the member of that name.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub union sdx_number {
+    pub u64: u64,
+    pub i64: i64,
+    pub f64: f64,
+}
+
+/// A test of x against the bound a, or against a and b.
 pub type sdx_op = i32;
-/// Operator: x < a.
+/// x < a.
 pub const SDX_LT: sdx_op = 1;
-/// Operator: x <= a.
+/// x <= a.
 pub const SDX_LE: sdx_op = 2;
-/// Operator: x > a.
+/// x > a.
 pub const SDX_GT: sdx_op = 3;
-/// Operator: x >= a.
+/// x >= a.
 pub const SDX_GE: sdx_op = 4;
-/// Operator: x == a.
+/// x == a.
 pub const SDX_EQ: sdx_op = 5;
-/// Operator: x != a.
+/// x != a.
 pub const SDX_NE: sdx_op = 6;
-/// Operator: a <= x <= b.
+/// a <= x <= b.
 pub const SDX_BETWEEN: sdx_op = 7;
-/// Operator: a < x < b.
+/// a < x < b.
 pub const SDX_GT_LT: sdx_op = 8;
-/// Operator: a <= x < b.
+/// a <= x < b.
 pub const SDX_GE_LT: sdx_op = 9;
-/// Operator: a < x <= b.
+/// a < x <= b.
 pub const SDX_GT_LE: sdx_op = 10;
 
-/// The direction of a walk: SDX_ASCENDING or SDX_DESCENDING.
+/// The direction of a walk.
 pub type sdx_order = i32;
-/// Order: from the least key up.
+/// From the least key up.
 pub const SDX_ASCENDING: sdx_order = 0;
-/// Order: from the greatest key down.
+/// From the greatest key down.
 pub const SDX_DESCENDING: sdx_order = 1;
-
-/// Receives one key and its value.
-pub type sdx_entry_fn =
-    Option<unsafe extern "C" fn(context: *mut c_void, key: u64, value: u64) -> i32>;
-
-/// Receives a run of keys in ascending order, and their values. A run is never empty.
-pub type sdx_run_fn = Option<
-    unsafe extern "C" fn(
-        context: *mut c_void,
-        keys: *const u64,
-        values: *const u64,
-        count: usize,
-    ) -> i32,
->;
 
 /// Receives a run of ids, which is never empty.
 pub type sdx_ids_fn =
@@ -127,17 +126,20 @@ pub(super) fn order(code: sdx_order) -> Result<Order> {
     }
 }
 
+/// Hands the destructor in an options struct to `install`, if there is one.
+///
 /// # Safety
-/// `function` can be called with `context` for as long as the result lives, on any thread that
-/// changes or frees the handle.
-pub(super) unsafe fn destructor(
+/// `function` can be called with `context` for as long as the handle lives, on any thread that
+/// changes or frees it.
+pub(super) unsafe fn install_destructor<R>(
     function: sdx_destructor_fn,
     context: *mut c_void,
-) -> Result<Option<Destructor>> {
+    install: impl FnOnce(Destructor) -> R,
+) -> Result<Option<R>> {
     let Some(function) = function else { return Ok(None) };
     let address = context.expose_provenance();
     // SAFETY: promised by the caller.
     let release =
         move |value| unsafe { function(std::ptr::with_exposed_provenance_mut(address), value) };
-    Ok(Some(try_box(release)?))
+    Ok(Some(install(try_box(release)?)))
 }

@@ -36,7 +36,7 @@ impl OrderedIndex {
 
     /// Appends sorted input in linear time. The keys must ascend strictly, from above the greatest
     /// one stored; if they do not, none is applied.
-    pub fn load(&mut self, keys: &[u64], values: &[u64]) -> Result<(), BatchError> {
+    pub fn append_batch(&mut self, keys: &[u64], values: &[u64]) -> Result<(), BatchError> {
         same_length([keys.len(), values.len()])?;
         let disorder = keys.windows(2).position(|pair| pair[0] >= pair[1]).map(|before| before + 1);
         ensure!(

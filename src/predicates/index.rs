@@ -124,14 +124,7 @@ impl PredicateIndex {
         predicates: impl IntoIterator<Item = (u64, Predicate<T>)>,
     ) -> Result<usize, BatchError> {
         self.check_type::<T>()?;
-        let mut applied = 0;
-        for (id, predicate) in predicates {
-            if !self.insert(id, predicate).map_err(|error| BatchError { applied, error })? {
-                break;
-            }
-            applied += 1;
-        }
-        Ok(applied)
+        BatchError::count_applied(predicates, |(id, predicate)| self.insert(id, predicate))
     }
 
     /// Removes a predicate, and says whether its id was in use.

@@ -16,6 +16,7 @@
 
 // A rule's way in:   lexer → parser → expression → plan (with selectivity) → record → tree
 // An event's way:    event → tree (with list, entry) → candidates → record
+mod batch;
 mod candidates;
 mod condition;
 mod entry;

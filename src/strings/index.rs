@@ -11,7 +11,7 @@ use crate::{Nearest, Order, Result, ValueType};
 
 /// A sorted map from byte strings to 64-bit values. It keeps its own copy of each key.
 ///
-/// Storing a key longer than [`MAX_KEY_LEN`](super::MAX_KEY_LEN) is a `Limit` error.
+/// Storing a key longer than [`MAX_LENGTH`](super::MAX_LENGTH) is a `Limit` error.
 pub struct StringIndex {
     pub(super) tree: Tree,
     pub(super) destructor: Option<Destructor>,

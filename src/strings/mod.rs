@@ -1,6 +1,6 @@
 //! Ordered indexes whose keys are byte strings, with range and prefix walks.
 //!
-//! Keys are any 0 to [`MAX_KEY_LEN`] bytes, and sort as `[u8]` does.
+//! Keys are any 0 to [`MAX_LENGTH`] bytes, and sort as `[u8]` does.
 //!
 //! ```
 //! use streamdex::Nearest;
@@ -32,10 +32,10 @@ use crate::Result;
 use crate::error::ensure;
 
 /// The length in bytes of the longest key.
-pub const MAX_KEY_LEN: usize = 65_535;
+pub const MAX_LENGTH: usize = 65_535;
 
 #[inline]
 pub(crate) fn check_key_len(len: usize) -> Result<()> {
-    ensure!(len <= MAX_KEY_LEN, Limit, "a key has {len} bytes, and the limit is {MAX_KEY_LEN}");
+    ensure!(len <= MAX_LENGTH, Limit, "a key has {len} bytes, and the limit is {MAX_LENGTH}");
     Ok(())
 }

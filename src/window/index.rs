@@ -35,15 +35,15 @@ pub struct Window {
 }
 
 impl Window {
-    /// An empty window. `length` is a multiple of `slide`, and both are in the caller's unit.
-    pub fn new(length: i64, slide: i64, options: &Options) -> Result<Self> {
+    /// An empty window. `duration` is a multiple of `slide`, and both are in the caller's unit.
+    pub fn new(duration: i64, slide: i64, options: &Options) -> Result<Self> {
         ensure!(slide > 0, Argument, "the slide must be positive, not {slide}");
         ensure!(
-            length > 0 && length % slide == 0,
+            duration > 0 && duration % slide == 0,
             Argument,
-            "the length must be a positive multiple of the slide, {slide}, not {length}"
+            "the duration must be a positive multiple of the slide, {slide}, not {duration}"
         );
-        let slides = length / slide;
+        let slides = duration / slide;
         let budget = Budget::new(options.max_bytes, size_of::<Self>())?;
         Ok(Self {
             store: Store::new(slides as u64, options, budget.clone())?,

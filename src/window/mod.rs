@@ -1,8 +1,8 @@
 //! Sliding windows: an ordered index over the latest stretch of time, which expires by itself.
 //!
 //! Time is cut into *slides*, which start at the multiples of the slide's length. The window holds
-//! the slide of the latest time that it was told of, and those before it up to its length. Within a
-//! slide a key has one value.
+//! the slide of the latest time that it was told of, and those before it up to its duration. Within
+//! a slide a key has one value.
 //!
 //! ```
 //! use streamdex::window::{Combine, Options, Window};

@@ -41,7 +41,7 @@ pub fn extreme_keys_are_stored_found_and_walked(engine: &str) {
 
 pub fn a_key_below_a_loaded_minimum_is_found(engine: &str) {
     let (mut index, keys) = (plain(engine), Vec::from_iter(1000..6000));
-    index.load(&keys, &keys).unwrap();
+    index.append_batch(&keys, &keys).unwrap();
     index.insert(3, 30).unwrap();
     index.validate();
     assert_eq!((index.get(3), index.select(0), index.rank(1000)), (Some(30), Some((3, 30)), 1));
@@ -53,7 +53,7 @@ pub fn loading_refuses_disorder(engine: &str) {
     for (keys, cause) in
         [([11, 12, 12], "keys[2]"), ([12, 11, 13], "keys[1]"), ([10, 11, 12], "keys[0]")]
     {
-        let failure = index.load(&keys, &[0; 3]).unwrap_err();
+        let failure = index.append_batch(&keys, &[0; 3]).unwrap_err();
         assert_eq!((failure.error.kind(), failure.applied), (ErrorKind::Argument, 0));
         assert!(failure.error.to_string().contains(cause));
     }

@@ -125,7 +125,7 @@ impl Trial {
                 let keys: Vec<_> =
                     (1..self.rng.u64(1..100)).filter_map(|n| top.checked_add(n)).collect();
                 let values: Vec<_> = keys.iter().map(|_| self.value()).collect();
-                self.index.load(&keys, &values).unwrap();
+                self.index.append_batch(&keys, &values).unwrap();
                 return self.model.extend(keys.into_iter().zip(values));
             }
             2..20 => {

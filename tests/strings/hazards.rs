@@ -1,6 +1,6 @@
 //! The inputs that have caught the users of radix trees.
 
-use streamdex::strings::{KeyRange, MAX_KEY_LEN, StringIndex};
+use streamdex::strings::{KeyRange, MAX_LENGTH, StringIndex};
 use streamdex::{ErrorKind, Flow, Nearest, Order};
 
 use crate::{entries, index_of};
@@ -61,19 +61,19 @@ fn ten_thousand_nested_keys_fit_a_small_stack() {
 #[test]
 fn a_prefix_may_be_all_ones() {
     let keys: [&[u8]; 6] =
-        [&[0xfe, 0xff], &[0xff], &[0xff, 0], &[0xff; 2], &[0xff; 9], &[0xff; MAX_KEY_LEN]];
+        [&[0xfe, 0xff], &[0xff], &[0xff, 0], &[0xff; 2], &[0xff; 9], &[0xff; MAX_LENGTH]];
     let mut index = index_of(keys);
     assert_eq!(values(&index, KeyRange::prefix(&[0xfe, 0xff])), [0]);
     assert_eq!(values(&index, KeyRange::prefix(&[0xff])), [1, 2, 3, 4, 5]);
-    assert_eq!(values(&index, KeyRange::prefix(&[0xff; MAX_KEY_LEN])), [5]);
+    assert_eq!(values(&index, KeyRange::prefix(&[0xff; MAX_LENGTH])), [5]);
     assert_eq!(index.delete_range(KeyRange::prefix(&[0xff; 2])), 3);
     assert_eq!(values(&index, ..), [0, 1, 2]);
 }
 
 #[test]
 fn a_longer_key_is_refused() {
-    let mut index = index_of([[7; MAX_KEY_LEN]]);
-    let too_long = [7; MAX_KEY_LEN + 1];
+    let mut index = index_of([[7; MAX_LENGTH]]);
+    let too_long = [7; MAX_LENGTH + 1];
     assert_eq!(index.insert(&too_long, 1).unwrap_err().kind(), ErrorKind::Limit);
     assert_eq!((index.get(&too_long), index.len()), (None, 1));
     let failure = index.insert_batch([&b"fine"[..], &too_long], &[1, 2]).unwrap_err();

@@ -22,7 +22,7 @@ struct Options {
 /// Count, sum, min, max and mean.
 type Stats = [u64; 5];
 
-const SDX_SUM: u32 = 1;
+const SDX_STATS_SUM: u32 = 1;
 const BATCH: usize = 1024;
 
 exports!(Api {
@@ -122,7 +122,9 @@ impl Map for Streamdex {
     fn sum(&self, low: u64, high: u64) -> u64 {
         let mut stats = Stats::default();
         // SAFETY: the index is ours.
-        check(unsafe { (self.api.sdx_ordered_stats)(self.index, low, high, SDX_SUM, &mut stats) });
+        check(unsafe {
+            (self.api.sdx_ordered_stats)(self.index, low, high, SDX_STATS_SUM, &mut stats)
+        });
         stats[1]
     }
 

@@ -18,10 +18,8 @@ const SDX_I64: i32 = 1;
 struct Options {
     struct_size: usize,
     max_bytes: usize,
-    domain_i64: [i64; 2],
-    segment_size_i64: i64,
-    domain_f64: [f64; 2],
-    segment_size_f64: f64,
+    domain: [i64; 2],
+    segment_size: i64,
 }
 
 exports!(Api {
@@ -58,7 +56,7 @@ impl Index {
     pub fn new(engine: &CStr) -> Self {
         let (api, mut handle) = (Api::load(), null_mut());
         let struct_size = size_of::<Options>();
-        let options = Options { struct_size, domain_i64: [0, DOMAIN], ..Options::default() };
+        let options = Options { struct_size, domain: [0, DOMAIN], ..Options::default() };
         // SAFETY: the arguments are as the header asks.
         check(unsafe {
             (api.sdx_predicates_create)(engine.as_ptr(), SDX_I64, &options, &mut handle)

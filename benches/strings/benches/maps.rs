@@ -67,7 +67,7 @@ type Handle = *mut c_void;
 type Visit = unsafe extern "C" fn(*mut u64, *const u8, usize, u64) -> i32;
 
 exports!(Exports {
-    sdx_strings_create(*const c_void, *mut Handle);
+    sdx_strings_create(*const std::ffi::c_char, *const c_void, *mut Handle);
     sdx_strings_free(Handle);
     sdx_strings_clear(Handle);
     sdx_strings_bytes(Handle, *mut usize);
@@ -94,7 +94,7 @@ impl Streamdex {
     fn new() -> Self {
         let (exports, mut handle) = (Exports::load(), null_mut());
         // SAFETY: NULL options are the default.
-        check(unsafe { (exports.sdx_strings_create)(null(), &mut handle) });
+        check(unsafe { (exports.sdx_strings_create)(null(), null(), &mut handle) });
         Self { exports, handle }
     }
 }

@@ -14,7 +14,7 @@ const EXPIRIES: [&str; 3] = ["bulk", "incremental", "background"];
 const KEY_BITS: u32 = 48;
 /// 1,024 groups, of about 1,000 keys a slide.
 const GROUP_BITS: u32 = KEY_BITS - 10;
-const SDX_SUM: u32 = 1;
+const SDX_STATS_SUM: u32 = 1;
 
 #[derive(Default)]
 #[repr(C)]
@@ -76,7 +76,9 @@ impl Window {
     fn totals(&self, low: u64, high: u64) -> [u64; 2] {
         let (query, mut stats) = (self.api.sdx_window_stats, [0; 5]);
         // SAFETY: the handle is live, and an `sdx_stats` is five words.
-        check(unsafe { query(self.handle, i64::MIN, i64::MAX, low, high, SDX_SUM, &mut stats) });
+        check(unsafe {
+            query(self.handle, i64::MIN, i64::MAX, low, high, SDX_STATS_SUM, &mut stats)
+        });
         [stats[0], stats[1]]
     }
 }

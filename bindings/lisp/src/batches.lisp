@@ -17,7 +17,7 @@
         (with-pointers ((words (as-vector (index-value-type index) values)))
           (with-keys (change-batch :insert-batch index keys) words count)))))
 
-(defun load-sorted (index keys values)
+(defun append-batch (index keys values)
   "As INSERT-BATCH, in linear time, for an ordered index and KEYS that ascend strictly from above
 its greatest one. Any other order is an ARGUMENT-ERROR, and nothing is stored."
   (check-type index ordered-index)
@@ -26,7 +26,7 @@ its greatest one. Any other order is an ARGUMENT-ERROR, and nothing is stored."
         (size-before (size index)))
     (flet ((load-words (words)
              (with-pointers ((key-pointer keys) (word-pointer words))
-               (change-batch sdx-ordered-load index key-pointer word-pointer count))))
+               (change-batch sdx-ordered-append-batch index key-pointer word-pointer count))))
       (if (index-objects index)
           (atomically
             (let ((words (map '(vector-of uint64) (lambda (value) (hold-value index value)) values)))

@@ -66,8 +66,8 @@
         (when (call ,@ordered-call (out found) (out word))
           (values (decode-key (index-key-type ,index) found) (peek-value ,index word))))
        (string-index
-        (cffi:with-foreign-pointer (buffer #.+sdx-max-key-length+)
-          (when (call ,@strings-call buffer +sdx-max-key-length+ (out found-length) (out word))
+        (cffi:with-foreign-pointer (buffer #.+sdx-strings-max-length+)
+          (when (call ,@strings-call buffer +sdx-strings-max-length+ (out found-length) (out word))
             (values (read-key ,index buffer found-length) (peek-value ,index word))))))))
 
 (defun nearest (index relation key)

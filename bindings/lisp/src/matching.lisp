@@ -65,15 +65,9 @@ for a predicate index, and an event for rules."
 
 (defmethod (setf entry) (condition (matcher matcher) id &optional default)
   (declare (ignore default))
+  ;; Deleting first would lose the old condition if there were no memory for the new one.
   (unless (insert-new matcher id condition)
-    ;; The library does not replace, so the old condition is put back if the new one is refused.
-    (let ((old (entry matcher id)))
-      (atomically
-        (remove-entry matcher id)
-        (handler-case (insert-new matcher id condition)
-          (error (error)
-            (insert-new matcher id old)
-            (error error))))))
+    (fail 'argument-error "the id ~d is in use; REMOVE-ENTRY frees it" id))
   condition)
 
 (defmacro define-matcher (type noun)
@@ -81,5 +75,8 @@ for a predicate index, and an event for rules."
      (define-container ,type ,noun)
      (defmethod remove-entry ((matcher ,type) id)
        (change ,(raw-function noun :delete) matcher (checked uint64 id)))
+     (defmethod remove-batch ((matcher ,type) ids)
+       (with-pointers ((pointer (as-vector :uint64 ids)))
+         (answer :uint64 change ,(raw-function noun :delete-batch) matcher pointer (length ids))))
      (defmethod ids ((matcher ,type))
        (collect-ids (lambda (buffer) (fill-ids buffer call ,(raw-function noun :ids) matcher))))))

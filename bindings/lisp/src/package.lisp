@@ -19,7 +19,7 @@
    #:compound #:make-compound #:with-compound
    ;; Entries
    #:entry #:insert-new #:exchange #:remove-entry #:increment #:nearest #:rank #:nth-entry
-   #:insert-batch #:load-sorted #:entry-batch #:remove-batch
+   #:insert-batch #:append-batch #:entry-batch #:remove-batch
    ;; Ranges
    #:map-range #:do-range #:read-range #:count-range #:remove-range #:range-stats
    #:stats #:stats-count #:stats-sum #:stats-min #:stats-max #:stats-mean

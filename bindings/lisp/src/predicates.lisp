@@ -13,16 +13,14 @@
   "TYPE is that of the bounds and of the values that are matched: :INT64 or :DOUBLE. The domain is
 the values that the cei engine should expect, and SEGMENT-SIZE the length into which it cuts them."
   (check-type type (member :int64 :double))
-  (flet ((as-i64 (number) (if (eq type :int64) (checked int64 number) 0))
-         (as-f64 (number) (if (eq type :double) (as-double number) 0d0)))
-    (let ((engine (engine-name engine)))
-      (with-options (options sdx-predicates-options
-                     :max-bytes (cap max-bytes)
-                     :domain-low-i64 (as-i64 domain-low) :domain-low-f64 (as-f64 domain-low)
-                     :domain-high-i64 (as-i64 domain-high) :domain-high-f64 (as-f64 domain-high)
-                     :segment-size-i64 (as-i64 segment-size) :segment-size-f64 (as-f64 segment-size))
-        (adopt (wrap-predicate-index type) #'sdx-predicates-free
-               (lambda (out) (sdx-predicates-create engine (type-code type) options out)))))))
+  (let ((engine (engine-name engine)))
+    (with-options (options sdx-predicates-options :max-bytes (cap max-bytes))
+      (loop for field in '(:domain-low :domain-high :segment-size)
+            for number in (list domain-low domain-high segment-size)
+            for pointer = (cffi:foreign-slot-pointer options '(:struct sdx-predicates-options) field)
+            do (setf (cffi:mem-ref pointer :uint64) (encode-value type number)))
+      (adopt (wrap-predicate-index type) #'sdx-predicates-free
+             (lambda (out) (sdx-predicates-create engine (type-code type) options out))))))
 
 (define-with-macro with-predicate-index make-predicate-index)
 (define-matcher predicate-index :predicates)
@@ -74,10 +72,6 @@ converts a number to that twin's type."
                     (a (as-vector type (mapcar #'second parsed)))
                     (b (as-vector type (mapcar #'third parsed))))
       (with-twin (change-batch :insert-batch index) ids ops a b count))))
-
-(defmethod remove-batch ((index predicate-index) ids)
-  (with-pointers ((pointer (as-vector :uint64 ids)))
-    (answer :uint64 change sdx-predicates-delete-batch index pointer (length ids))))
 
 (defmethod match-into ((index predicate-index) x buffer)
   (fill-ids buffer with-twin (call :match-into index) (as-bound x)))

@@ -14,7 +14,9 @@
 (defgeneric entry (handle key &optional default)
   (:documentation "As GETHASH: the value of KEY, or the predicate or rule with that id. A place."))
 
-(defgeneric (setf entry) (value handle key &optional default))
+(defgeneric (setf entry) (value handle key &optional default)
+  (:documentation "Replaces any value that KEY had. A predicate or a rule is never replaced: an id
+that is in use is an ARGUMENT-ERROR."))
 
 (defgeneric insert-new (handle key value)
   (:documentation "Stores VALUE only if KEY is not in use, and says whether it did. Otherwise an

@@ -3,54 +3,55 @@
 (defpackage #:streamdex.raw
   (:use #:cl)
   (:export
-   #:+sdx-version-major+ #:+sdx-version-minor+ #:+sdx-version-patch+ #:+sdx-version+
-   #:+sdx-max-key-length+ #:+sdx-rules-max-attributes+ #:+sdx-rules-max-length+
-   #:+sdx-rules-max-conditions+ #:+sdx-rules-max-nesting+ #:+sdx-plugin-version+ #:+sdx-ok+
-   #:+sdx-not-found+ #:+sdx-exists+ #:+sdx-stopped+ #:+sdx-truncated+ #:+sdx-late+ #:+sdx-more+
-   #:+sdx-err-argument+ #:+sdx-err-type+ #:+sdx-err-busy+ #:+sdx-err-no-memory+ #:+sdx-err-limit+
-   #:+sdx-err-unsupported+ #:+sdx-err-plugin+ #:+sdx-err-syntax+ #:+sdx-err-internal+ #:+sdx-i64+
-   #:+sdx-f64+ #:+sdx-u64+ #:+sdx-lt+ #:+sdx-le+ #:+sdx-gt+ #:+sdx-ge+ #:+sdx-eq+ #:+sdx-ne+
-   #:+sdx-between+ #:+sdx-gt-lt+ #:+sdx-ge-lt+ #:+sdx-gt-le+ #:+sdx-ascending+ #:+sdx-descending+
-   #:+sdx-sum+ #:+sdx-min+ #:+sdx-max+ #:+sdx-mean+ #:+sdx-low-excluded+ #:+sdx-high-excluded+
-   #:+sdx-high-prefix+ #:+sdx-combine-replace+ #:+sdx-combine-sum+ #:+sdx-combine-min+
-   #:+sdx-combine-max+ #:+sdx-combine-count+ #:+sdx-combine-mean+ #:+sdx-expiry-bulk+
-   #:+sdx-expiry-incremental+ #:+sdx-expiry-background+ #:+sdx-null+ #:+sdx-text+
-   #:sdx-ordered-options #:sdx-number #:sdx-stats #:sdx-strings-options #:sdx-plugin
-   #:sdx-window-options #:sdx-window-position #:sdx-predicates-options #:sdx-rules-options
-   #:sdx-rules-value #:sdx-rules-column #:sdx-status-message #:sdx-last-error #:sdx-version
-   #:sdx-key-from-i64 #:sdx-key-to-i64 #:sdx-key-from-f64 #:sdx-key-to-f64 #:sdx-value-from-f64
-   #:sdx-value-to-f64 #:sdx-ordered-engine-name #:sdx-ordered-create #:sdx-ordered-free
-   #:sdx-ordered-clear #:sdx-ordered-length #:sdx-ordered-bytes #:sdx-ordered-insert
-   #:sdx-ordered-insert-new #:sdx-ordered-replace #:sdx-ordered-add #:sdx-ordered-get
-   #:sdx-ordered-delete #:sdx-ordered-take #:sdx-ordered-nearest #:sdx-ordered-rank
-   #:sdx-ordered-select #:sdx-ordered-delete-range #:sdx-ordered-count #:sdx-ordered-stats
-   #:sdx-ordered-range-map #:sdx-ordered-range-map-descending #:sdx-ordered-range-map-runs
-   #:sdx-ordered-read #:sdx-ordered-insert-batch #:sdx-ordered-load #:sdx-ordered-get-batch
-   #:sdx-ordered-delete-batch #:sdx-strings-create #:sdx-strings-free #:sdx-strings-clear
-   #:sdx-strings-length #:sdx-strings-bytes #:sdx-strings-insert #:sdx-strings-insert-new
-   #:sdx-strings-replace #:sdx-strings-add #:sdx-strings-get #:sdx-strings-delete
-   #:sdx-strings-take #:sdx-strings-nearest #:sdx-strings-rank #:sdx-strings-select
-   #:sdx-strings-delete-range #:sdx-strings-count #:sdx-strings-stats #:sdx-strings-range-map
-   #:sdx-strings-range-map-descending #:sdx-strings-prefix-map #:sdx-strings-read
-   #:sdx-strings-insert-batch #:sdx-strings-get-batch #:sdx-strings-delete-batch
-   #:sdx-plugin-register #:sdx-plugin-load #:sdx-compound-create #:sdx-compound-free
-   #:sdx-compound-pack #:sdx-compound-unpack #:sdx-compound-range #:sdx-window-create
+   #:+sdx-ok+ #:+sdx-not-found+ #:+sdx-exists+ #:+sdx-stopped+ #:+sdx-truncated+ #:+sdx-late+
+   #:+sdx-more+ #:+sdx-err-argument+ #:+sdx-err-type+ #:+sdx-err-busy+ #:+sdx-err-no-memory+
+   #:+sdx-err-limit+ #:+sdx-err-unsupported+ #:+sdx-err-plugin+ #:+sdx-err-syntax+
+   #:+sdx-err-internal+ #:+sdx-version-major+ #:+sdx-version-minor+ #:+sdx-version-patch+
+   #:+sdx-version+ #:+sdx-null+ #:+sdx-i64+ #:+sdx-f64+ #:+sdx-u64+ #:+sdx-text+ #:+sdx-lt+
+   #:+sdx-le+ #:+sdx-gt+ #:+sdx-ge+ #:+sdx-eq+ #:+sdx-ne+ #:+sdx-between+ #:+sdx-gt-lt+
+   #:+sdx-ge-lt+ #:+sdx-gt-le+ #:+sdx-ascending+ #:+sdx-descending+ #:+sdx-stats-sum+
+   #:+sdx-stats-min+ #:+sdx-stats-max+ #:+sdx-stats-mean+ #:+sdx-strings-max-length+
+   #:+sdx-low-excluded+ #:+sdx-high-excluded+ #:+sdx-high-prefix+ #:+sdx-combine-replace+
+   #:+sdx-combine-sum+ #:+sdx-combine-min+ #:+sdx-combine-max+ #:+sdx-combine-count+
+   #:+sdx-combine-mean+ #:+sdx-expiry-bulk+ #:+sdx-expiry-incremental+ #:+sdx-expiry-background+
+   #:+sdx-rules-max-attributes+ #:+sdx-rules-max-length+ #:+sdx-rules-max-conditions+
+   #:+sdx-rules-max-nesting+ #:+sdx-plugin-version+ #:sdx-status-message #:sdx-last-error
+   #:sdx-version #:sdx-number #:sdx-key-from-i64 #:sdx-key-to-i64 #:sdx-key-from-f64
+   #:sdx-key-to-f64 #:sdx-value-from-f64 #:sdx-value-to-f64 #:sdx-stats #:sdx-ordered-options
+   #:sdx-ordered-engine-name #:sdx-ordered-create #:sdx-ordered-free #:sdx-ordered-clear
+   #:sdx-ordered-length #:sdx-ordered-bytes #:sdx-ordered-insert #:sdx-ordered-insert-new
+   #:sdx-ordered-replace #:sdx-ordered-add #:sdx-ordered-get #:sdx-ordered-delete
+   #:sdx-ordered-take #:sdx-ordered-nearest #:sdx-ordered-rank #:sdx-ordered-select
+   #:sdx-ordered-delete-range #:sdx-ordered-count #:sdx-ordered-stats #:sdx-ordered-range-map
+   #:sdx-ordered-range-map-descending #:sdx-ordered-range-map-runs #:sdx-ordered-read
+   #:sdx-ordered-insert-batch #:sdx-ordered-append-batch #:sdx-ordered-get-batch
+   #:sdx-ordered-delete-batch #:sdx-strings-options #:sdx-strings-create #:sdx-strings-free
+   #:sdx-strings-clear #:sdx-strings-length #:sdx-strings-bytes #:sdx-strings-insert
+   #:sdx-strings-insert-new #:sdx-strings-replace #:sdx-strings-add #:sdx-strings-get
+   #:sdx-strings-delete #:sdx-strings-take #:sdx-strings-nearest #:sdx-strings-rank
+   #:sdx-strings-select #:sdx-strings-delete-range #:sdx-strings-count #:sdx-strings-stats
+   #:sdx-strings-range-map #:sdx-strings-range-map-descending #:sdx-strings-prefix-map
+   #:sdx-strings-read #:sdx-strings-insert-batch #:sdx-strings-get-batch
+   #:sdx-strings-delete-batch #:sdx-window-options #:sdx-window-position #:sdx-window-create
    #:sdx-window-free #:sdx-window-length #:sdx-window-bytes #:sdx-window-late #:sdx-window-span
    #:sdx-window-add #:sdx-window-add-batch #:sdx-window-advance #:sdx-window-clear
    #:sdx-window-count #:sdx-window-stats #:sdx-window-read-stats #:sdx-window-range-map
-   #:sdx-window-read #:sdx-predicates-engine-name #:sdx-predicates-create #:sdx-predicates-free
-   #:sdx-predicates-clear #:sdx-predicates-length #:sdx-predicates-bytes #:sdx-predicates-ids
-   #:sdx-predicates-delete #:sdx-predicates-delete-batch #:sdx-predicates-insert-i64
-   #:sdx-predicates-insert-f64 #:sdx-predicates-insert-batch-i64
-   #:sdx-predicates-insert-batch-f64 #:sdx-predicates-get-i64 #:sdx-predicates-get-f64
-   #:sdx-predicates-match-i64 #:sdx-predicates-match-f64 #:sdx-predicates-match-into-i64
-   #:sdx-predicates-match-into-f64 #:sdx-predicates-match-batch-i64
-   #:sdx-predicates-match-batch-f64 #:sdx-predicates-count-i64 #:sdx-predicates-count-f64
-   #:sdx-predicates-range-map-i64 #:sdx-predicates-range-map-f64 #:sdx-predicates-range-into-i64
-   #:sdx-predicates-range-into-f64 #:sdx-rules-create #:sdx-rules-free #:sdx-rules-clear
+   #:sdx-window-read #:sdx-predicates-options #:sdx-predicates-engine-name
+   #:sdx-predicates-create #:sdx-predicates-free #:sdx-predicates-clear #:sdx-predicates-length
+   #:sdx-predicates-bytes #:sdx-predicates-ids #:sdx-predicates-delete
+   #:sdx-predicates-delete-batch #:sdx-predicates-insert-i64 #:sdx-predicates-insert-f64
+   #:sdx-predicates-insert-batch-i64 #:sdx-predicates-insert-batch-f64 #:sdx-predicates-get-i64
+   #:sdx-predicates-get-f64 #:sdx-predicates-match-i64 #:sdx-predicates-match-f64
+   #:sdx-predicates-match-into-i64 #:sdx-predicates-match-into-f64
+   #:sdx-predicates-match-batch-i64 #:sdx-predicates-match-batch-f64 #:sdx-predicates-count-i64
+   #:sdx-predicates-count-f64 #:sdx-predicates-range-map-i64 #:sdx-predicates-range-map-f64
+   #:sdx-predicates-range-into-i64 #:sdx-predicates-range-into-f64 #:sdx-rules-options
+   #:sdx-rules-value #:sdx-rules-column #:sdx-rules-create #:sdx-rules-free #:sdx-rules-clear
    #:sdx-rules-length #:sdx-rules-bytes #:sdx-rules-attribute #:sdx-rules-attribute-position
-   #:sdx-rules-insert #:sdx-rules-get #:sdx-rules-ids #:sdx-rules-delete #:sdx-rules-match
-   #:sdx-rules-match-into #:sdx-rules-match-batch))
+   #:sdx-rules-insert #:sdx-rules-get #:sdx-rules-ids #:sdx-rules-delete #:sdx-rules-insert-batch
+   #:sdx-rules-delete-batch #:sdx-rules-match #:sdx-rules-match-into #:sdx-rules-match-batch
+   #:sdx-compound-create #:sdx-compound-free #:sdx-compound-pack #:sdx-compound-unpack
+   #:sdx-compound-range #:sdx-plugin #:sdx-plugin-register #:sdx-plugin-load))
 
 (in-package #:streamdex.raw)
 
@@ -60,16 +61,6 @@
   `(progn (declaim (inline ,name))
           (cffi:defcfun (,c-name ,name) ,result ,@parameters)))
 
-(defconstant +sdx-version-major+ 0)
-(defconstant +sdx-version-minor+ 1)
-(defconstant +sdx-version-patch+ 0)
-(defconstant +sdx-version+ 1000)
-(defconstant +sdx-max-key-length+ 65535)
-(defconstant +sdx-rules-max-attributes+ 1024)
-(defconstant +sdx-rules-max-length+ 1048576)
-(defconstant +sdx-rules-max-conditions+ 30000)
-(defconstant +sdx-rules-max-nesting+ 64)
-(defconstant +sdx-plugin-version+ 1)
 (defconstant +sdx-ok+ 0)
 (defconstant +sdx-not-found+ 1)
 (defconstant +sdx-exists+ 2)
@@ -86,9 +77,15 @@
 (defconstant +sdx-err-plugin+ -7)
 (defconstant +sdx-err-syntax+ -8)
 (defconstant +sdx-err-internal+ -9)
+(defconstant +sdx-version-major+ 0)
+(defconstant +sdx-version-minor+ 1)
+(defconstant +sdx-version-patch+ 0)
+(defconstant +sdx-version+ 1000)
+(defconstant +sdx-null+ 0)
 (defconstant +sdx-i64+ 1)
 (defconstant +sdx-f64+ 2)
 (defconstant +sdx-u64+ 3)
+(defconstant +sdx-text+ 4)
 (defconstant +sdx-lt+ 1)
 (defconstant +sdx-le+ 2)
 (defconstant +sdx-gt+ 3)
@@ -101,10 +98,11 @@
 (defconstant +sdx-gt-le+ 10)
 (defconstant +sdx-ascending+ 0)
 (defconstant +sdx-descending+ 1)
-(defconstant +sdx-sum+ 1)
-(defconstant +sdx-min+ 2)
-(defconstant +sdx-max+ 4)
-(defconstant +sdx-mean+ 8)
+(defconstant +sdx-stats-sum+ 1)
+(defconstant +sdx-stats-min+ 2)
+(defconstant +sdx-stats-max+ 4)
+(defconstant +sdx-stats-mean+ 8)
+(defconstant +sdx-strings-max-length+ 65535)
 (defconstant +sdx-low-excluded+ 1)
 (defconstant +sdx-high-excluded+ 2)
 (defconstant +sdx-high-prefix+ 4)
@@ -117,87 +115,11 @@
 (defconstant +sdx-expiry-bulk+ 0)
 (defconstant +sdx-expiry-incremental+ 1)
 (defconstant +sdx-expiry-background+ 2)
-(defconstant +sdx-null+ 0)
-(defconstant +sdx-text+ 4)
-
-(cffi:defcstruct sdx-ordered-options
-  (:struct-size :size)
-  (:max-bytes :size)
-  (:value-type :int32)
-  (:summaries :uint32)
-  (:destructor :pointer)
-  (:destructor-context :pointer))
-
-(cffi:defcunion sdx-number
-  (:u64 :uint64)
-  (:i64 :int64)
-  (:f64 :double))
-
-(cffi:defcstruct sdx-stats
-  (:count :uint64)
-  (:sum (:union sdx-number))
-  (:min (:union sdx-number))
-  (:max (:union sdx-number))
-  (:mean :double))
-
-(cffi:defcstruct sdx-strings-options
-  (:struct-size :size)
-  (:max-bytes :size)
-  (:value-type :int32)
-  (:reserved :uint32)
-  (:destructor :pointer)
-  (:destructor-context :pointer))
-
-(cffi:defcstruct sdx-plugin
-  (:version :uint32)
-  (:name :pointer)
-  (:create :pointer)
-  (:destroy :pointer)
-  (:insert :pointer)
-  (:get :pointer)
-  (:remove :pointer)
-  (:range-map :pointer)
-  (:bytes :pointer))
-
-(cffi:defcstruct sdx-window-options
-  (:struct-size :size)
-  (:max-bytes :size)
-  (:value-type :int32)
-  (:combine :int32)
-  (:expiry :int32)
-  (:group-bits :uint32)
-  (:destructor :pointer)
-  (:destructor-context :pointer))
-
-(cffi:defcstruct sdx-window-position
-  (:time :int64)
-  (:key :uint64))
-
-(cffi:defcstruct sdx-predicates-options
-  (:struct-size :size)
-  (:max-bytes :size)
-  (:domain-low-i64 :int64)
-  (:domain-high-i64 :int64)
-  (:segment-size-i64 :int64)
-  (:domain-low-f64 :double)
-  (:domain-high-f64 :double)
-  (:segment-size-f64 :double))
-
-(cffi:defcstruct sdx-rules-options
-  (:struct-size :size)
-  (:max-bytes :size))
-
-(cffi:defcstruct sdx-rules-value
-  (:type :int32)
-  (:number (:union sdx-number))
-  (:text :pointer)
-  (:length :size))
-
-(cffi:defcstruct sdx-rules-column
-  (:type :int32)
-  (:values :pointer)
-  (:offsets :pointer)
-  (:nulls :pointer))
+(defconstant +sdx-rules-max-attributes+ 1024)
+(defconstant +sdx-rules-max-length+ 1048576)
+(defconstant +sdx-rules-max-conditions+ 30000)
+(defconstant +sdx-rules-max-nesting+ 64)
+(defconstant +sdx-plugin-version+ 1)
 
 (define-function ("sdx_status_message" sdx-status-message) text
   (status :int32))
@@ -205,6 +127,11 @@
 (define-function ("sdx_last_error" sdx-last-error) text)
 
 (define-function ("sdx_version" sdx-version) :uint32)
+
+(cffi:defcunion sdx-number
+  (:u64 :uint64)
+  (:i64 :int64)
+  (:f64 :double))
 
 (define-function ("sdx_key_from_i64" sdx-key-from-i64) :uint64
   (number :int64))
@@ -223,6 +150,21 @@
 
 (define-function ("sdx_value_to_f64" sdx-value-to-f64) :double
   (value :uint64))
+
+(cffi:defcstruct sdx-stats
+  (:count :uint64)
+  (:sum (:union sdx-number))
+  (:min (:union sdx-number))
+  (:max (:union sdx-number))
+  (:mean :double))
+
+(cffi:defcstruct sdx-ordered-options
+  (:struct-size :size)
+  (:max-bytes :size)
+  (:value-type :int32)
+  (:summaries :uint32)
+  (:destructor :pointer)
+  (:destructor-context :pointer))
 
 (define-function ("sdx_ordered_engine_name" sdx-ordered-engine-name) :int32
   (position :size) (name :pointer))
@@ -270,7 +212,7 @@
   (index :pointer) (key :uint64) (rank :pointer))
 
 (define-function ("sdx_ordered_select" sdx-ordered-select) :int32
-  (index :pointer) (rank :uint64) (key :pointer) (value :pointer))
+  (index :pointer) (rank :uint64) (found-key :pointer) (value :pointer))
 
 (define-function ("sdx_ordered_delete_range" sdx-ordered-delete-range) :int32
   (index :pointer) (low :uint64) (high :uint64) (deleted :pointer))
@@ -297,7 +239,7 @@
 (define-function ("sdx_ordered_insert_batch" sdx-ordered-insert-batch) :int32
   (index :pointer) (keys :pointer) (values :pointer) (count :size) (applied :pointer))
 
-(define-function ("sdx_ordered_load" sdx-ordered-load) :int32
+(define-function ("sdx_ordered_append_batch" sdx-ordered-append-batch) :int32
   (index :pointer) (keys :pointer) (values :pointer) (count :size) (applied :pointer))
 
 (define-function ("sdx_ordered_get_batch" sdx-ordered-get-batch) :int32
@@ -306,8 +248,16 @@
 (define-function ("sdx_ordered_delete_batch" sdx-ordered-delete-batch) :int32
   (index :pointer) (keys :pointer) (count :size) (deleted :pointer))
 
+(cffi:defcstruct sdx-strings-options
+  (:struct-size :size)
+  (:max-bytes :size)
+  (:value-type :int32)
+  (:summaries :uint32)
+  (:destructor :pointer)
+  (:destructor-context :pointer))
+
 (define-function ("sdx_strings_create" sdx-strings-create) :int32
-  (options :pointer) (out :pointer))
+  (engine text) (options :pointer) (out :pointer))
 
 (define-function ("sdx_strings_free" sdx-strings-free) :int32
   (index :pointer))
@@ -378,7 +328,7 @@
 
 (define-function ("sdx_strings_read" sdx-strings-read) :int32
   (index :pointer) (low :pointer) (low-length :size) (high :pointer) (high-length :size)
-  (bounds :uint32) (order :int32) (keys :pointer) (keys-size :size) (lengths :pointer)
+  (bounds :uint32) (order :int32) (keys :pointer) (keys-capacity :size) (lengths :pointer)
   (values :pointer) (capacity :size) (count :pointer))
 
 (define-function ("sdx_strings_insert_batch" sdx-strings-insert-batch) :int32
@@ -392,29 +342,22 @@
 (define-function ("sdx_strings_delete_batch" sdx-strings-delete-batch) :int32
   (index :pointer) (keys :pointer) (lengths :pointer) (count :size) (deleted :pointer))
 
-(define-function ("sdx_plugin_register" sdx-plugin-register) :int32
-  (plugin :pointer))
+(cffi:defcstruct sdx-window-options
+  (:struct-size :size)
+  (:max-bytes :size)
+  (:value-type :int32)
+  (:combine :int32)
+  (:expiry :int32)
+  (:group-bits :uint32)
+  (:destructor :pointer)
+  (:destructor-context :pointer))
 
-(define-function ("sdx_plugin_load" sdx-plugin-load) :int32
-  (path text) (name :pointer))
-
-(define-function ("sdx_compound_create" sdx-compound-create) :int32
-  (names :pointer) (widths :pointer) (count :size) (out :pointer))
-
-(define-function ("sdx_compound_free" sdx-compound-free) :int32
-  (layout :pointer))
-
-(define-function ("sdx_compound_pack" sdx-compound-pack) :int32
-  (layout :pointer) (fields :pointer) (count :size) (key :pointer))
-
-(define-function ("sdx_compound_unpack" sdx-compound-unpack) :int32
-  (layout :pointer) (key :uint64) (fields :pointer) (count :size))
-
-(define-function ("sdx_compound_range" sdx-compound-range) :int32
-  (layout :pointer) (prefix :pointer) (count :size) (low :pointer) (high :pointer))
+(cffi:defcstruct sdx-window-position
+  (:time :int64)
+  (:key :uint64))
 
 (define-function ("sdx_window_create" sdx-window-create) :int32
-  (engine text) (length :int64) (slide :int64) (options :pointer) (out :pointer))
+  (engine text) (duration :int64) (slide :int64) (options :pointer) (out :pointer))
 
 (define-function ("sdx_window_free" sdx-window-free) :int32
   (window :pointer))
@@ -463,6 +406,13 @@
   (window :pointer) (first :int64) (last :int64) (low :uint64) (high :uint64) (from :pointer)
   (times :pointer) (keys :pointer) (values :pointer) (capacity :size) (count :pointer)
   (next :pointer))
+
+(cffi:defcstruct sdx-predicates-options
+  (:struct-size :size)
+  (:max-bytes :size)
+  (:domain-low (:union sdx-number))
+  (:domain-high (:union sdx-number))
+  (:segment-size (:union sdx-number)))
 
 (define-function ("sdx_predicates_engine_name" sdx-predicates-engine-name) :int32
   (position :size) (name :pointer))
@@ -549,8 +499,24 @@
 (define-function ("sdx_predicates_range_into_f64" sdx-predicates-range-into-f64) :int32
   (index :pointer) (low :double) (high :double) (ids :pointer) (capacity :size) (count :pointer))
 
+(cffi:defcstruct sdx-rules-options
+  (:struct-size :size)
+  (:max-bytes :size))
+
+(cffi:defcstruct sdx-rules-value
+  (:type :int32)
+  (:number (:union sdx-number))
+  (:text :pointer)
+  (:text-length :size))
+
+(cffi:defcstruct sdx-rules-column
+  (:type :int32)
+  (:values :pointer)
+  (:offsets :pointer)
+  (:nulls :pointer))
+
 (define-function ("sdx_rules_create" sdx-rules-create) :int32
-  (schema text) (options :pointer) (out :pointer))
+  (engine text) (schema text) (options :pointer) (out :pointer))
 
 (define-function ("sdx_rules_free" sdx-rules-free) :int32
   (rules :pointer))
@@ -582,6 +548,12 @@
 (define-function ("sdx_rules_delete" sdx-rules-delete) :int32
   (rules :pointer) (id :uint64))
 
+(define-function ("sdx_rules_insert_batch" sdx-rules-insert-batch) :int32
+  (rules :pointer) (ids :pointer) (texts :pointer) (count :size) (applied :pointer))
+
+(define-function ("sdx_rules_delete_batch" sdx-rules-delete-batch) :int32
+  (rules :pointer) (ids :pointer) (count :size) (deleted :pointer))
+
 (define-function ("sdx_rules_match" sdx-rules-match) :int32
   (rules :pointer) (values :pointer) (value-count :size) (visit :pointer) (context :pointer))
 
@@ -592,3 +564,35 @@
 (define-function ("sdx_rules_match_batch" sdx-rules-match-batch) :int32
   (rules :pointer) (columns :pointer) (column-count :size) (row-count :size) (ids :pointer)
   (capacity :size) (offsets :pointer))
+
+(define-function ("sdx_compound_create" sdx-compound-create) :int32
+  (names :pointer) (widths :pointer) (count :size) (out :pointer))
+
+(define-function ("sdx_compound_free" sdx-compound-free) :int32
+  (layout :pointer))
+
+(define-function ("sdx_compound_pack" sdx-compound-pack) :int32
+  (layout :pointer) (fields :pointer) (count :size) (key :pointer))
+
+(define-function ("sdx_compound_unpack" sdx-compound-unpack) :int32
+  (layout :pointer) (key :uint64) (fields :pointer) (count :size))
+
+(define-function ("sdx_compound_range" sdx-compound-range) :int32
+  (layout :pointer) (prefix :pointer) (count :size) (low :pointer) (high :pointer))
+
+(cffi:defcstruct sdx-plugin
+  (:version :uint32)
+  (:name :pointer)
+  (:create :pointer)
+  (:destroy :pointer)
+  (:insert :pointer)
+  (:get :pointer)
+  (:remove :pointer)
+  (:range-map :pointer)
+  (:bytes :pointer))
+
+(define-function ("sdx_plugin_register" sdx-plugin-register) :int32
+  (plugin :pointer))
+
+(define-function ("sdx_plugin_load" sdx-plugin-load) :int32
+  (path text) (name :pointer))

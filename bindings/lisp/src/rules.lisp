@@ -16,7 +16,8 @@
   (let ((schema (c-string schema))
         (rules (wrap-rules)))
     (with-options (options sdx-rules-options :max-bytes (cap max-bytes))
-      (adopt rules #'sdx-rules-free (lambda (out) (sdx-rules-create schema options out))))
+      (adopt rules #'sdx-rules-free
+             (lambda (out) (sdx-rules-create (engine-name nil) schema options out))))
     (setf (rules-width rules) (length (attributes rules)))
     rules))
 
@@ -119,7 +120,7 @@
                      (real (setf (field i :type) +sdx-f64+ (field i :number :double) (as-double value)))
                      ((vector-of octet) (setf (field i :type) +sdx-text+
                                               (field i :text) (sb-sys:vector-sap value)
-                                              (field i :length) (length value))))))
+                                              (field i :text-length) (length value))))))
                (fill-ids buffer call sdx-rules-match-into rules pointer width)))
         (declare (dynamic-extent #'match-values))
         (call-with-pinned texts #'match-values)))))

@@ -41,7 +41,7 @@ UTF-8 for a string. VALUE-TYPE is as for MAKE-ORDERED-INDEX."
     (adopt (wrap-string-index (checked (member :string :octets) key-type) value-type
                               (table-for value-type))
            #'sdx-strings-free
-           (lambda (out) (sdx-strings-create options out)))))
+           (lambda (out) (sdx-strings-create (engine-name nil) options out)))))
 
 (define-with-macro with-ordered-index make-ordered-index)
 (define-with-macro with-string-index make-string-index)

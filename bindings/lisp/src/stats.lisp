@@ -24,19 +24,19 @@ minimum, maximum and mean of no values."
   (let ((flags 0))
     (declare (type (unsigned-byte 4) flags))
     (dolist (name (or wanted '(:sum :min :max :mean)) flags)
-      (setf flags (logior flags (code name :sum +sdx-sum+ :min +sdx-min+ :max +sdx-max+
-                                           :mean +sdx-mean+))))))
+      (setf flags (logior flags (code name :sum +sdx-stats-sum+ :min +sdx-stats-min+
+                                           :max +sdx-stats-max+ :mean +sdx-stats-mean+))))))
 
 (defun read-stats (pointer value-type flags)
   (macrolet ((field (name type)
                `(cffi:mem-ref pointer ,type ,(cffi:foreign-slot-offset '(:struct sdx-stats) name))))
     (let* ((count (field :count :uint64))
-           (known (if (zerop count) (logand flags +sdx-sum+) flags)))
+           (known (if (zerop count) (logand flags +sdx-stats-sum+) flags)))
       (make-stats count
-                  (and (logtest known +sdx-sum+) (decode-value value-type (field :sum :uint64)))
-                  (and (logtest known +sdx-min+) (decode-value value-type (field :min :uint64)))
-                  (and (logtest known +sdx-max+) (decode-value value-type (field :max :uint64)))
-                  (and (logtest known +sdx-mean+) (field :mean :double))))))
+                  (and (logtest known +sdx-stats-sum+) (decode-value value-type (field :sum :uint64)))
+                  (and (logtest known +sdx-stats-min+) (decode-value value-type (field :min :uint64)))
+                  (and (logtest known +sdx-stats-max+) (decode-value value-type (field :max :uint64)))
+                  (and (logtest known +sdx-stats-mean+) (field :mean :double))))))
 
 (defmacro answer-stats ((value-type wanted) caller &rest call)
   "The result of a call that ends with the wanted flags and an sdx_stats."

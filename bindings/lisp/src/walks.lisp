@@ -52,11 +52,12 @@ visits the Ith. RESUME makes the next page start after the Ith, or is false if n
 
 (defun read-string-page (index low high bounds order capacity keys words)
   "Fills the vectors KEYS and WORDS. Returns how many entries there are, and whether more follow."
-  (cffi:with-foreign-objects ((buffer :uint8 #.+sdx-max-key-length+) (lengths :size #.+page-length+))
+  (cffi:with-foreign-objects ((buffer :uint8 #.+sdx-strings-max-length+)
+                              (lengths :size #.+page-length+))
     (with-outputs ((count :size))
       (with-pointers ((low-pointer low) (high-pointer high) (word-page words))
         (let ((done (call sdx-strings-read index low-pointer (length low) high-pointer (length high)
-                          bounds order buffer +sdx-max-key-length+ lengths word-page capacity
+                          bounds order buffer +sdx-strings-max-length+ lengths word-page capacity
                           (out count))))
           (loop for i below count
                 for start = buffer then (cffi:inc-pointer start length)

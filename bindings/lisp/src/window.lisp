@@ -14,13 +14,13 @@
   ;; For objects: a table from the number of each live slide to a table from key to object.
   (slides nil :type (or null hash-table) :read-only t))
 
-(defun make-window (length slide &key engine (key-type :uint64) (value-type :object)
+(defun make-window (duration slide &key engine (key-type :uint64) (value-type :object)
                                    (combine :replace) (expiry :bulk) (group-bits 0) max-bytes)
-  "LENGTH is a multiple of SLIDE, in the caller's unit of time. COMBINE says what becomes of a key
+  "DURATION is a multiple of SLIDE, in the caller's unit of time. COMBINE says what becomes of a key
 that comes again within a slide: :REPLACE, or for numbers :SUM, :MIN, :MAX, :COUNT or :MEAN. EXPIRY
 is :BULK, :INCREMENTAL or :BACKGROUND. GROUP-BITS keeps statistics for each group of keys that
 differ only in that many low bits. The rest is as for MAKE-ORDERED-INDEX."
-  (check-type length int64)
+  (check-type duration int64)
   (check-type slide int64)
   (let ((engine (engine-name engine)))
     (with-options (options sdx-window-options
@@ -38,7 +38,7 @@ differ only in that many low bits. The rest is as for MAKE-ORDERED-INDEX."
                           (case combine (:count :uint64) (:mean :double) (t value-type))
                           (and (eq value-type :object) (make-hash-table)))
              #'sdx-window-free
-             (lambda (out) (sdx-window-create engine length slide options out))))))
+             (lambda (out) (sdx-window-create engine duration slide options out))))))
 
 (define-with-macro with-window make-window)
 (define-container window :window)

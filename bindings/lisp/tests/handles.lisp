@@ -52,7 +52,7 @@
 
 (deftest a-cap-signals-and-a-batch-says-how-far-it-got
   (dolist (value-type '(:uint64 :object))
-    (dolist (store (list #'insert-batch #'load-sorted))
+    (dolist (store (list #'insert-batch #'append-batch))
       (with-ordered-index (index :max-bytes 100000 :value-type value-type)
         (let* ((keys (alexandria:iota 50000))
                (applied (error-applied (signals limit-error (funcall store index keys keys)))))
@@ -111,14 +111,11 @@
       (funcall check))))
 
 (deftest an-interrupt-cannot-split-a-change-that-has-several-steps
-  (with-handles ((index (make-ordered-index)) (window (make-window 8 1)) (rules (make-rules "a REAL")))
+  (with-handles ((index (make-ordered-index)) (window (make-window 8 1)))
     (interrupt-repeatedly (lambda (n) (setf (entry index (mod n 8)) (list (mod n 8))))
                           (lambda () (do-range (key value index) (is value (list key)))))
     (interrupt-repeatedly (lambda (n) (window-add window n 0 (list n)))
-                          (lambda () (do-window (time key value window) (is value (list time)))))
-    (setf (entry rules 1) "a > 0")
-    (interrupt-repeatedly (lambda (n) (setf (entry rules 1) (if (evenp n) "a > 1" "a > 2")))
-                          (lambda () (is (size rules) 1)))))
+                          (lambda () (do-window (time key value window) (is value (list time)))))))
 
 (deftest threads-read-one-index-together
   (with-ordered-index (index)

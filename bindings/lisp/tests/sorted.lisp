@@ -96,13 +96,13 @@
       (signals type-error (insert-batch index (vector 7 key) '(0 0))))
     (signals type-error (insert-batch index (coerce '(-1) '(vector (signed-byte 64))) '(0)))
     (signals argument-error (insert-batch index '(7 8) '(0)) "equally long")
-    (signals argument-error (load-sorted index '(8 7) '(0 0)))
+    (signals argument-error (append-batch index '(8 7) '(0 0)))
     (is (size index) 2)
     (is (insert-batch index (make-array 9 :element-type '(unsigned-byte 64) :fill-pointer 1) '(0)) 1)))
 
 (deftest statistics
   (with-ordered-index (index :value-type :int64)
-    (load-sorted index '(1 2 3) '(-4 1 9))
+    (append-batch index '(1 2 3) '(-4 1 9))
     (flet ((fields (&rest range)
              (let ((stats (apply #'range-stats index range)))
                (mapcar (lambda (reader) (funcall reader stats))

@@ -27,7 +27,7 @@ pub unsafe extern "C" fn sdx_ordered_insert_batch(
 /// As sdx_ordered_insert_batch, in linear time, for keys that ascend strictly from above the
 /// greatest one stored. Any other order is SDX_ERR_ARGUMENT, and nothing is stored.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sdx_ordered_load(
+pub unsafe extern "C" fn sdx_ordered_append_batch(
     index: *mut sdx_ordered,
     keys: *const u64,
     values: *const u64,
@@ -35,7 +35,7 @@ pub unsafe extern "C" fn sdx_ordered_load(
     applied: Option<&mut MaybeUninit<usize>>,
 ) -> sdx_status {
     // SAFETY: the header's contract.
-    unsafe { store(index, keys, values, count, applied, OrderedIndex::load) }
+    unsafe { store(index, keys, values, count, applied, OrderedIndex::append_batch) }
 }
 
 /// Looks up count keys, several times faster than one by one. For each it sets found[i] to 1 and

@@ -137,10 +137,10 @@ pub extern "C" fn sdx_ordered_rank(
 pub extern "C" fn sdx_ordered_select(
     index: Option<&sdx_ordered>,
     rank: u64,
-    key: Option<&mut MaybeUninit<u64>>,
+    found_key: Option<&mut MaybeUninit<u64>>,
     value: Option<&mut MaybeUninit<u64>>,
 ) -> sdx_status {
-    handle::read(index, |index| Ok(offer_entry(index.select(rank), key, value)))
+    handle::read(index, |index| Ok(offer_entry(index.select(rank), found_key, value)))
 }
 
 fn offer_entry(entry: Option<(u64, u64)>, key: Out<u64>, value: Out<u64>) -> sdx_status {

@@ -1,22 +1,20 @@
 //! `sdx_ordered`: making, measuring and freeing one.
 
-mod entries;
-
-mod ranges;
-
 mod batch;
+mod entries;
+mod ranges;
 
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 
-use super::args::{OptionsStruct, list_name, optional_text, read_options, switch};
+use super::args::{OptionsStruct, cap, list_name, optional_text, read_options, switch};
 use super::guard::guard;
 use super::handle::{self, Handle, opaque};
 use super::status::{SDX_OK, sdx_status};
 use super::types::{self, sdx_destructor_fn, sdx_type};
 use crate::ordered::{Options, OrderedIndex, registry};
 
-/// An ordered index: uint64_t keys to 64-bit values. The default engine holds up to 2^32 - 1 keys.
+/// An ordered index: uint64_t keys to 64-bit values. The default engine holds 2^32 - 1 keys.
 pub struct sdx_ordered(Handle<OrderedIndex>);
 
 opaque!(sdx_ordered, OrderedIndex);
@@ -55,7 +53,7 @@ pub extern "C" fn sdx_ordered_engine_name(
     guard(|| list_name(registry::c_names().nth(position), name))
 }
 
-/// Makes an empty index. An unknown engine is SDX_ERR_ARGUMENT, and the cause lists the engines.
+/// Makes an empty index.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdx_ordered_create(
     engine: *const c_char,
@@ -69,13 +67,14 @@ pub unsafe extern "C" fn sdx_ordered_create(
             engine,
             value_type: types::value_type(given.value_type)?,
             summaries: switch(given.summaries, "summaries")?,
-            max_bytes: Some(given.max_bytes).filter(|&bytes| bytes > 0),
+            max_bytes: cap(given.max_bytes),
         })?;
         // SAFETY: the header's contract.
-        let destructor = unsafe { types::destructor(given.destructor, given.destructor_context) }?;
-        if let Some(destructor) = destructor {
-            index.set_destructor(destructor);
-        }
+        unsafe {
+            types::install_destructor(given.destructor, given.destructor_context, |destructor| {
+                index.set_destructor(destructor)
+            })
+        }?;
         Ok(index)
     })
 }

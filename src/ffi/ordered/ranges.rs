@@ -7,10 +7,24 @@ use super::sdx_ordered;
 use crate::Order;
 use crate::ffi::args::{array_mut, offer, required};
 use crate::ffi::handle;
-use crate::ffi::stats::{Request, sdx_stats, sdx_wanted};
+use crate::ffi::stats::{Request, sdx_stats, sdx_stats_flags};
 use crate::ffi::status::{SDX_MORE, SDX_OK, flow, sdx_status, walked};
-use crate::ffi::types::{self, sdx_entry_fn, sdx_order, sdx_run_fn};
+use crate::ffi::types::{self, sdx_order};
 use crate::ordered::OrderedIndex;
+
+/// Receives one key and its value.
+pub type sdx_entry_fn =
+    Option<unsafe extern "C" fn(context: *mut c_void, key: u64, value: u64) -> i32>;
+
+/// Receives a run of keys in ascending order, and their values. A run is never empty.
+pub type sdx_run_fn = Option<
+    unsafe extern "C" fn(
+        context: *mut c_void,
+        keys: *const u64,
+        values: *const u64,
+        count: usize,
+    ) -> i32,
+>;
 
 /// Deletes the keys in a range, and sets *deleted, which may be NULL, to their number. Whole
 /// subtrees are detached, so without a destructor no key is visited: O(log n + k / 32).
@@ -47,7 +61,7 @@ pub extern "C" fn sdx_ordered_stats(
     index: Option<&sdx_ordered>,
     low: u64,
     high: u64,
-    wanted: sdx_wanted,
+    wanted: sdx_stats_flags,
     stats: Option<&mut MaybeUninit<sdx_stats>>,
 ) -> sdx_status {
     handle::query(index, stats, "stats", |index| {

@@ -1,16 +1,14 @@
 //! The bodies that each `_i64` function shares with its `_f64` twin. The safety condition of each
 //! is the header's contract for those two.
 
-use std::ffi::c_void;
-
 use super::sdx_predicates;
+use crate::BatchError;
 use crate::error::error;
-use crate::ffi::args::{Out, array, array_mut, batch, offer, offer_applied, required};
+use crate::ffi::args::{Out, array, array_mut, batch, offer, offer_applied};
 use crate::ffi::handle;
-use crate::ffi::status::{SDX_EXISTS, SDX_NOT_FOUND, SDX_OK, filled, flow, sdx_status, walked};
-use crate::ffi::types::{self, sdx_ids_fn, sdx_op};
+use crate::ffi::status::{SDX_EXISTS, SDX_NOT_FOUND, SDX_OK, filled, sdx_status};
+use crate::ffi::types::{self, sdx_op};
 use crate::predicates::{Attribute, Predicate, PredicateIndex};
-use crate::{BatchError, Flow, Result};
 
 #[inline(always)]
 pub(super) unsafe fn insert<T: Attribute>(
@@ -74,39 +72,6 @@ pub(super) fn get<T: Attribute>(
         offer(a, predicate.a);
         offer(b, predicate.b);
         Ok(SDX_OK)
-    })
-}
-
-/// Runs a query whose ids go to a callback.
-#[inline(always)]
-pub(super) unsafe fn map(
-    index: Option<&sdx_predicates>,
-    visit: sdx_ids_fn,
-    context: *mut c_void,
-    query: impl FnOnce(&PredicateIndex, &mut dyn FnMut(&[u64]) -> Flow) -> Result<Flow>,
-) -> sdx_status {
-    handle::walk(index, |index| {
-        let visit = required(visit, "visit")?;
-        // SAFETY: the header's contract.
-        let mut each = |ids: &[u64]| flow(unsafe { visit(context, ids.as_ptr(), ids.len()) });
-        query(index, &mut each).map(walked)
-    })
-}
-
-/// Runs a query whose ids go to a buffer.
-#[inline(always)]
-pub(super) unsafe fn fill(
-    index: Option<&sdx_predicates>,
-    ids: *mut u64,
-    capacity: usize,
-    count: Out<usize>,
-    query: impl FnOnce(&PredicateIndex, &mut [u64]) -> Result<usize>,
-) -> sdx_status {
-    handle::read(index, |index| {
-        let count = required(count, "count")?;
-        // SAFETY: the header's contract.
-        let total = query(index, unsafe { array_mut(ids, capacity, "ids") }?)?;
-        Ok(filled(*count.write(total), capacity))
     })
 }
 

@@ -2,16 +2,16 @@
 
 mod generic;
 mod options;
-
 mod typed;
 
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use super::args::{array, array_mut, list_name, offer, optional_text, read_options, required};
+use super::args::{array, list_name, offer, optional_text, read_options};
 use super::guard::guard;
 use super::handle::{self, Handle, opaque};
-use super::status::{SDX_OK, filled, found, sdx_status};
+use super::ids;
+use super::status::{SDX_OK, found, sdx_status};
 use super::types::{self, sdx_type};
 use crate::predicates::{PredicateIndex, engines};
 use options::sdx_predicates_options;
@@ -20,7 +20,7 @@ use options::sdx_predicates_options;
 /// choosing. A query gives each matching id once, in no promised order. Integers are compared
 /// exactly; -0.0 equals 0.0; infinities are ordinary numbers; and a NaN value matches nothing. A
 /// function for the other type than the index's gives SDX_ERR_TYPE. It holds up to 2^32 - 1
-/// predicates. The costs below do not hold for ids that an adversary has chosen to collide.
+/// predicates.
 pub struct sdx_predicates(Handle<PredicateIndex>);
 
 opaque!(sdx_predicates, PredicateIndex);
@@ -35,8 +35,7 @@ pub extern "C" fn sdx_predicates_engine_name(
     guard(|| list_name(engines::c_names().nth(position), name))
 }
 
-/// Makes an empty index for an attribute of type SDX_I64 or SDX_F64. An unknown engine is
-/// SDX_ERR_ARGUMENT, and the cause lists the engines.
+/// Makes an empty index for an attribute of type SDX_I64 or SDX_F64.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdx_predicates_create(
     engine: *const c_char,
@@ -48,7 +47,7 @@ pub unsafe extern "C" fn sdx_predicates_create(
         // SAFETY: the header's contract.
         let (engine, given) = unsafe { (optional_text(engine, "engine")?, read_options(options)?) };
         let attribute = types::attribute_type(r#type)?;
-        PredicateIndex::new(attribute, &given.convert(engine, attribute)?)
+        PredicateIndex::new(attribute, &options::convert(engine, attribute, &given))
     })
 }
 
@@ -97,13 +96,12 @@ pub unsafe extern "C" fn sdx_predicates_ids(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> sdx_status {
-    handle::read(index, |index| {
-        let count = required(count, "count")?;
-        // SAFETY: the header's contract.
-        let slots = unsafe { array_mut(ids, capacity, "ids") }?;
-        slots.iter_mut().zip(index.ids()).for_each(|(slot, id)| *slot = id);
-        Ok(filled(*count.write(index.len() as usize), capacity))
-    })
+    // SAFETY: the header's contract.
+    unsafe {
+        ids::fill(index, ids, capacity, count, |index, slots| {
+            Ok(ids::list(index.ids(), index.len(), slots))
+        })
+    }
 }
 
 /// Deletes the predicate that has an id, or gives SDX_NOT_FOUND. O(log n).

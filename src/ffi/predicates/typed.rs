@@ -5,9 +5,9 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
 use super::{generic, sdx_predicates};
-use crate::ffi::handle;
 use crate::ffi::status::sdx_status;
 use crate::ffi::types::{sdx_ids_fn, sdx_op};
+use crate::ffi::{handle, ids};
 
 /// Stores a predicate under an id, or gives SDX_EXISTS if the id is in use. An operator with one
 /// bound ignores b. A NaN bound, or a > b, is SDX_ERR_ARGUMENT. A predicate that nothing satisfies
@@ -102,7 +102,7 @@ pub unsafe extern "C" fn sdx_predicates_match_i64(
     context: *mut c_void,
 ) -> sdx_status {
     // SAFETY: the header's contract.
-    unsafe { generic::map(index, visit, context, |index, visit| index.match_each(x, visit)) }
+    unsafe { ids::map(index, visit, context, |index, visit| index.match_each(x, visit)) }
 }
 
 /// As sdx_predicates_match_i64, for doubles.
@@ -114,7 +114,7 @@ pub unsafe extern "C" fn sdx_predicates_match_f64(
     context: *mut c_void,
 ) -> sdx_status {
     // SAFETY: the header's contract.
-    unsafe { generic::map(index, visit, context, |index, visit| index.match_each(x, visit)) }
+    unsafe { ids::map(index, visit, context, |index, visit| index.match_each(x, visit)) }
 }
 
 /// Writes the ids whose predicates x satisfies, and sets *count to their number. SDX_TRUNCATED if
@@ -128,7 +128,7 @@ pub unsafe extern "C" fn sdx_predicates_match_into_i64(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> sdx_status {
     // SAFETY: the header's contract.
-    unsafe { generic::fill(index, ids, capacity, count, |index, ids| index.match_into(x, ids)) }
+    unsafe { ids::fill(index, ids, capacity, count, |index, ids| index.match_into(x, ids)) }
 }
 
 /// As sdx_predicates_match_into_i64, for doubles.
@@ -141,7 +141,7 @@ pub unsafe extern "C" fn sdx_predicates_match_into_f64(
     count: Option<&mut MaybeUninit<usize>>,
 ) -> sdx_status {
     // SAFETY: the header's contract.
-    unsafe { generic::fill(index, ids, capacity, count, |index, ids| index.match_into(x, ids)) }
+    unsafe { ids::fill(index, ids, capacity, count, |index, ids| index.match_into(x, ids)) }
 }
 
 /// Matches count values, faster than one by one. offsets holds count + 1 items: the ids for
@@ -207,9 +207,7 @@ pub unsafe extern "C" fn sdx_predicates_range_map_i64(
     context: *mut c_void,
 ) -> sdx_status {
     // SAFETY: the header's contract.
-    unsafe {
-        generic::map(index, visit, context, |index, visit| index.overlap_each(low, high, visit))
-    }
+    unsafe { ids::map(index, visit, context, |index, visit| index.overlap_each(low, high, visit)) }
 }
 
 /// As sdx_predicates_range_map_i64, for doubles.
@@ -222,9 +220,7 @@ pub unsafe extern "C" fn sdx_predicates_range_map_f64(
     context: *mut c_void,
 ) -> sdx_status {
     // SAFETY: the header's contract.
-    unsafe {
-        generic::map(index, visit, context, |index, visit| index.overlap_each(low, high, visit))
-    }
+    unsafe { ids::map(index, visit, context, |index, visit| index.overlap_each(low, high, visit)) }
 }
 
 /// Writes the ids that sdx_predicates_range_map_i64 visits, and sets *count to their number.
@@ -240,7 +236,7 @@ pub unsafe extern "C" fn sdx_predicates_range_into_i64(
 ) -> sdx_status {
     // SAFETY: the header's contract.
     unsafe {
-        generic::fill(index, ids, capacity, count, |index, ids| index.overlap_into(low, high, ids))
+        ids::fill(index, ids, capacity, count, |index, ids| index.overlap_into(low, high, ids))
     }
 }
 
@@ -256,6 +252,6 @@ pub unsafe extern "C" fn sdx_predicates_range_into_f64(
 ) -> sdx_status {
     // SAFETY: the header's contract.
     unsafe {
-        generic::fill(index, ids, capacity, count, |index, ids| index.overlap_into(low, high, ids))
+        ids::fill(index, ids, capacity, count, |index, ids| index.overlap_into(low, high, ids))
     }
 }

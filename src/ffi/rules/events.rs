@@ -3,13 +3,12 @@
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 
-use super::{SDX_NULL, SDX_TEXT, sdx_rules};
+use super::sdx_rules;
 use crate::error::error;
-use crate::ffi::args::{array, array_mut, required};
-use crate::ffi::handle;
-use crate::ffi::stats::sdx_number;
-use crate::ffi::status::{filled, flow, sdx_status, walked};
-use crate::ffi::types::{SDX_F64, SDX_I64, sdx_ids_fn, sdx_type};
+use crate::ffi::args::{array, array_mut};
+use crate::ffi::status::{filled, sdx_status};
+use crate::ffi::types::{SDX_F64, SDX_I64, SDX_NULL, SDX_TEXT, sdx_ids_fn, sdx_number, sdx_type};
+use crate::ffi::{handle, ids};
 use crate::rules::{Column, Rules, Value};
 use crate::walk::{IdBuffer, IdVisitor};
 use crate::{Error, Flow, Result};
@@ -26,7 +25,7 @@ pub struct sdx_rules_value {
     /// For SDX_TEXT: any bytes, with no NUL needed after them.
     pub text: *const c_char,
     /// For SDX_TEXT: how many bytes.
-    pub length: usize,
+    pub text_length: usize,
 }
 
 /// The values of one attribute in row_count events, each read as an sdx_rules_value is. All zeros
@@ -60,7 +59,7 @@ impl sdx_rules_value {
                 SDX_NULL => Ok(Value::Null),
                 SDX_I64 => Ok(Value::Integer(self.number.i64)),
                 SDX_F64 => Ok(Value::Real(self.number.f64)),
-                SDX_TEXT => array(self.text.cast(), self.length, "text").map(Value::Text),
+                SDX_TEXT => array(self.text.cast(), self.text_length, "text").map(Value::Text),
                 code => Err(unknown_type(code)),
             }
         }
@@ -119,14 +118,12 @@ pub unsafe extern "C" fn sdx_rules_match(
     visit: sdx_ids_fn,
     context: *mut c_void,
 ) -> sdx_status {
-    handle::walk(rules, |rules| {
-        let visit = required(visit, "visit")?;
-        // SAFETY: the header's contract.
-        unsafe {
-            let mut each = |ids: &[u64]| flow(visit(context, ids.as_ptr(), ids.len()));
-            match_values(rules, values, value_count, &mut each).map(walked)
-        }
-    })
+    // SAFETY: the header's contract.
+    unsafe {
+        ids::map(rules, visit, context, |rules, visit| {
+            match_values(rules, values, value_count, visit)
+        })
+    }
 }
 
 /// Writes the ids that sdx_rules_match visits, and sets *count to their number. SDX_TRUNCATED if
@@ -140,14 +137,14 @@ pub unsafe extern "C" fn sdx_rules_match_into(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> sdx_status {
-    handle::read(rules, |rules| {
-        let count = required(count, "count")?;
-        // SAFETY: the header's contract.
-        let mut buffer = IdBuffer::new(unsafe { array_mut(ids, capacity, "ids") }?);
-        // SAFETY: the header's contract.
-        let _ = unsafe { match_values(rules, values, value_count, &mut |run| buffer.extend(run)) }?;
-        Ok(filled(*count.write(buffer.total), capacity))
-    })
+    // SAFETY: the header's contract.
+    unsafe {
+        ids::fill(rules, ids, capacity, count, |rules, slots| {
+            let mut buffer = IdBuffer::new(slots);
+            let _ = match_values(rules, values, value_count, &mut |run| buffer.extend(run))?;
+            Ok(buffer.total)
+        })
+    }
 }
 
 /// Matches row_count events, given as a column for each attribute in the order of the schema.

@@ -1,36 +1,19 @@
 //! `sdx_rules`: creation, the schema, and changes.
 
+mod batch;
 mod events;
 
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 
-use super::args::{OptionsStruct, array_mut, offer, optional_text, read_options, required};
+use super::args::{
+    OptionsStruct, array_mut, cap, offer, optional_text, read_options, required, sole_engine,
+};
 use super::handle::{self, Handle, opaque};
+use super::ids;
 use super::status::{SDX_EXISTS, SDX_NOT_FOUND, SDX_OK, filled, found, sdx_status};
-use super::types::{SDX_F64, SDX_I64, sdx_type};
+use super::types::{SDX_F64, SDX_I64, SDX_TEXT, sdx_type};
 use crate::rules::{self, Options, Rules, Type};
-
-/// Type: a missing value. For the events of sdx_rules only.
-pub const SDX_NULL: sdx_type = 0;
-/// Type: bytes. For sdx_rules only.
-pub const SDX_TEXT: sdx_type = 4;
-
-/// Limit: the most attributes in a schema.
-pub const SDX_RULES_MAX_ATTRIBUTES: usize = 1024;
-/// Limit: the most bytes in a rule or a schema.
-pub const SDX_RULES_MAX_LENGTH: usize = 1048576;
-/// Limit: the most conditions in a rule. An IN list is one condition, however long.
-pub const SDX_RULES_MAX_CONDITIONS: usize = 30000;
-/// Limit: the most parentheses that may be open at once in a rule.
-pub const SDX_RULES_MAX_NESTING: usize = 64;
-
-const _: () = assert!(
-    SDX_RULES_MAX_ATTRIBUTES == rules::MAX_ATTRIBUTES
-        && SDX_RULES_MAX_LENGTH == rules::MAX_LENGTH
-        && SDX_RULES_MAX_CONDITIONS == rules::MAX_CONDITIONS
-        && SDX_RULES_MAX_NESTING == rules::MAX_NESTING
-);
 
 /// A set of rules: standing SQL conditions on many attributes, each under an id of the caller's
 /// choosing, such as "symbol = 'ACME' AND price BETWEEN 90 AND 110". A rule is made of
@@ -42,6 +25,22 @@ const _: () = assert!(
 pub struct sdx_rules(Handle<Rules>);
 
 opaque!(sdx_rules, Rules);
+
+/// The most attributes in a schema.
+pub const SDX_RULES_MAX_ATTRIBUTES: usize = 1024;
+/// The most bytes in a rule or a schema.
+pub const SDX_RULES_MAX_LENGTH: usize = 1048576;
+/// The most conditions in a rule. An IN list is one condition, however long.
+pub const SDX_RULES_MAX_CONDITIONS: usize = 30000;
+/// The most parentheses that may be open at once in a rule.
+pub const SDX_RULES_MAX_NESTING: usize = 64;
+
+const _: () = assert!(
+    SDX_RULES_MAX_ATTRIBUTES == rules::MAX_ATTRIBUTES
+        && SDX_RULES_MAX_LENGTH == rules::MAX_LENGTH
+        && SDX_RULES_MAX_CONDITIONS == rules::MAX_CONDITIONS
+        && SDX_RULES_MAX_NESTING == rules::MAX_NESTING
+);
 
 /// The options of sdx_rules_create.
 #[repr(C)]
@@ -57,17 +56,22 @@ unsafe impl OptionsStruct for sdx_rules_options {
 }
 
 /// Makes an empty set for a schema in UTF-8, such as "symbol TEXT, price REAL, volume INTEGER". A
-/// fault in it is SDX_ERR_SYNTAX, whose cause starts "at offset N:", counting bytes from 0.
+/// fault in it is SDX_ERR_SYNTAX, whose cause starts "at offset N:", counting bytes from 0. There is
+/// one engine, "tree".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdx_rules_create(
+    engine: *const c_char,
     schema: *const c_char,
     options: *const sdx_rules_options,
     out: Option<&mut MaybeUninit<*mut sdx_rules>>,
 ) -> sdx_status {
     handle::create(out, || {
         // SAFETY: the header's contract.
-        let (schema, given) = unsafe { (optional_text(schema, "schema")?, read_options(options)?) };
-        let options = Options { max_bytes: Some(given.max_bytes).filter(|&bytes| bytes > 0) };
+        let (schema, given) = unsafe {
+            sole_engine(engine, "tree")?;
+            (optional_text(schema, "schema")?, read_options(options)?)
+        };
+        let options = Options { max_bytes: cap(given.max_bytes) };
         Rules::new(required(schema, "schema")?, &options)
     })
 }
@@ -200,13 +204,12 @@ pub unsafe extern "C" fn sdx_rules_ids(
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> sdx_status {
-    handle::read(rules, |rules| {
-        let count = required(count, "count")?;
-        // SAFETY: the header's contract.
-        let slots = unsafe { array_mut(ids, capacity, "ids") }?;
-        slots.iter_mut().zip(rules.ids()).for_each(|(slot, id)| *slot = id);
-        Ok(filled(*count.write(rules.len() as usize), capacity))
-    })
+    // SAFETY: the header's contract.
+    unsafe {
+        ids::fill(rules, ids, capacity, count, |rules, slots| {
+            Ok(ids::list(rules.ids(), rules.len(), slots))
+        })
+    }
 }
 
 /// Deletes the rule that has an id, or gives SDX_NOT_FOUND. The time follows the rule's length.

@@ -5,23 +5,22 @@ use std::ffi::c_void;
 use crate::Result;
 use crate::error::{ensure, error};
 use crate::ffi::args::array;
-use crate::strings::{KeyRange, MAX_KEY_LEN, check_key_len};
+use crate::strings::{KeyRange, MAX_LENGTH, check_key_len};
 
-/// The length of the longest key of an sdx_strings. A longer key, bound or prefix is SDX_ERR_LIMIT
-/// in every call.
-pub const SDX_MAX_KEY_LENGTH: usize = 65535;
+/// The most bytes in a key. A longer key, bound or prefix is SDX_ERR_LIMIT in every call.
+pub const SDX_STRINGS_MAX_LENGTH: usize = 65535;
 
-const _: () = assert!(SDX_MAX_KEY_LENGTH == MAX_KEY_LEN);
+const _: () = assert!(SDX_STRINGS_MAX_LENGTH == MAX_LENGTH);
 
 /// How the ends of a range of strings are meant: 0 includes both, or any of the flags below
 /// joined by |. With SDX_HIGH_PREFIX, low = high gives the keys with that prefix, and an empty
 /// high gives no upper end.
 pub type sdx_bounds = u32;
-/// Bounds: the range starts just after low.
+/// The range starts just after low.
 pub const SDX_LOW_EXCLUDED: sdx_bounds = 1;
-/// Bounds: the range ends just before high.
+/// The range ends just before high.
 pub const SDX_HIGH_EXCLUDED: sdx_bounds = 2;
-/// Bounds: the range goes on through every key that starts with high. Not with SDX_HIGH_EXCLUDED.
+/// The range goes on through every key that starts with high. Not with SDX_HIGH_EXCLUDED.
 pub const SDX_HIGH_PREFIX: sdx_bounds = 4;
 
 /// # Safety
@@ -71,9 +70,9 @@ pub(super) unsafe fn many<'a>(
     let mut total = 0_usize;
     for (position, &length) in lengths.iter().enumerate() {
         ensure!(
-            length <= MAX_KEY_LEN,
+            length <= MAX_LENGTH,
             Limit,
-            "lengths[{position}] is {length}, and the limit for a key is {MAX_KEY_LEN}"
+            "lengths[{position}] is {length}, and the limit for a key is {MAX_LENGTH}"
         );
         total = total.saturating_add(length);
     }

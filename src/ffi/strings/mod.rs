@@ -1,21 +1,17 @@
 //! `sdx_strings`: making, measuring and freeing one.
 
-mod keys;
-
+mod batch;
 mod entries;
-
+mod keys;
 mod ranges;
 
-mod batch;
-
-use std::ffi::c_void;
+use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 
-use super::args::{OptionsStruct, read_options};
+use super::args::{OptionsStruct, cap, read_options, sole_engine, switch};
 use super::handle::{self, Handle, opaque};
 use super::status::{SDX_OK, sdx_status};
 use super::types::{self, sdx_destructor_fn, sdx_type};
-use crate::error::ensure;
 use crate::strings::{Options, StringIndex};
 
 /// A string index: byte strings to 64-bit values, for up to 2^32 - 1 keys. A key is any bytes with
@@ -33,8 +29,8 @@ pub struct sdx_strings_options {
     pub max_bytes: usize,
     /// How sdx_strings_add and sdx_strings_stats read the values. The default is SDX_U64.
     pub value_type: sdx_type,
-    /// Must be 0.
-    pub reserved: u32,
+    /// As in sdx_ordered_options. No engine of strings honours it yet, so sdx_strings_stats scans.
+    pub summaries: u32,
     /// As in sdx_ordered_options: called once for each value that leaves the index without being
     /// handed to the caller.
     pub destructor: sdx_destructor_fn,
@@ -46,25 +42,27 @@ unsafe impl OptionsStruct for sdx_strings_options {
     const FIRST_SIZE: usize = 4 * size_of::<usize>() + 8;
 }
 
-/// Makes an empty index.
+/// Makes an empty index. There is one engine, "btree".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdx_strings_create(
+    engine: *const c_char,
     options: *const sdx_strings_options,
     out: Option<&mut MaybeUninit<*mut sdx_strings>>,
 ) -> sdx_status {
     handle::create(out, || {
         // SAFETY: the header's contract.
-        let given = unsafe { read_options(options) }?;
-        ensure!(given.reserved == 0, Unsupported, "the reserved option is not 0");
+        let given = unsafe { sole_engine(engine, "btree").and(read_options(options)) }?;
+        switch(given.summaries, "summaries")?;
         let mut index = StringIndex::new(&Options {
             value_type: types::value_type(given.value_type)?,
-            max_bytes: Some(given.max_bytes).filter(|&bytes| bytes > 0),
+            max_bytes: cap(given.max_bytes),
         })?;
         // SAFETY: the header's contract.
-        let destructor = unsafe { types::destructor(given.destructor, given.destructor_context) }?;
-        if let Some(destructor) = destructor {
-            index.set_destructor(destructor);
-        }
+        unsafe {
+            types::install_destructor(given.destructor, given.destructor_context, |destructor| {
+                index.set_destructor(destructor)
+            })
+        }?;
         Ok(index)
     })
 }

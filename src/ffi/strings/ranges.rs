@@ -8,14 +8,14 @@ use super::sdx_strings;
 use crate::error::ensure;
 use crate::ffi::args::{array_mut, offer, required};
 use crate::ffi::handle;
-use crate::ffi::stats::{Request, sdx_stats, sdx_wanted};
+use crate::ffi::stats::{Request, sdx_stats, sdx_stats_flags};
 use crate::ffi::status::{SDX_MORE, SDX_OK, flow, sdx_status, walked};
 use crate::ffi::types::{self, sdx_order};
 use crate::strings::KeyRange;
 use crate::{Order, Result};
 
 /// Receives one key and its value. No NUL follows the key.
-pub type sdx_string_fn = Option<
+pub type sdx_strings_entry_fn = Option<
     unsafe extern "C" fn(
         context: *mut c_void,
         key: *const c_void,
@@ -74,7 +74,7 @@ pub unsafe extern "C" fn sdx_strings_stats(
     high: *const c_void,
     high_length: usize,
     bounds: sdx_bounds,
-    wanted: sdx_wanted,
+    wanted: sdx_stats_flags,
     stats: Option<&mut MaybeUninit<sdx_stats>>,
 ) -> sdx_status {
     handle::query(index, stats, "stats", |index| {
@@ -94,7 +94,7 @@ pub unsafe extern "C" fn sdx_strings_range_map(
     high: *const c_void,
     high_length: usize,
     bounds: sdx_bounds,
-    visit: sdx_string_fn,
+    visit: sdx_strings_entry_fn,
     context: *mut c_void,
 ) -> sdx_status {
     // SAFETY: the header's contract.
@@ -118,7 +118,7 @@ pub unsafe extern "C" fn sdx_strings_range_map_descending(
     high: *const c_void,
     high_length: usize,
     bounds: sdx_bounds,
-    visit: sdx_string_fn,
+    visit: sdx_strings_entry_fn,
     context: *mut c_void,
 ) -> sdx_status {
     // SAFETY: the header's contract.
@@ -139,7 +139,7 @@ pub unsafe extern "C" fn sdx_strings_prefix_map(
     index: Option<&sdx_strings>,
     prefix: *const c_void,
     prefix_length: usize,
-    visit: sdx_string_fn,
+    visit: sdx_strings_entry_fn,
     context: *mut c_void,
 ) -> sdx_status {
     // SAFETY: the header's contract.
@@ -149,8 +149,8 @@ pub unsafe extern "C" fn sdx_strings_prefix_map(
 }
 
 /// Reads one page of a range, and sets *count to the number of entries written. Their keys go end
-/// to end into keys, which holds keys_size bytes; lengths and values each hold capacity items. If
-/// keys is too small for even the first, that is SDX_ERR_LIMIT: SDX_MAX_KEY_LENGTH always serves.
+/// to end into keys, which holds keys_capacity bytes; lengths and values each hold capacity items.
+/// If keys is too small for even the first, that is SDX_ERR_LIMIT: SDX_STRINGS_MAX_LENGTH serves.
 ///
 /// If entries remain, gives SDX_MORE. The next page starts from the last key read, which may stay
 /// in keys: as low with SDX_LOW_EXCLUDED when ascending, or as high with SDX_HIGH_EXCLUDED and no
@@ -165,7 +165,7 @@ pub unsafe extern "C" fn sdx_strings_read(
     bounds: sdx_bounds,
     order: sdx_order,
     keys: *mut c_void,
-    keys_size: usize,
+    keys_capacity: usize,
     lengths: *mut usize,
     values: *mut u64,
     capacity: usize,
@@ -178,7 +178,7 @@ pub unsafe extern "C" fn sdx_strings_read(
         // SAFETY: the header's contract, and the span does not borrow the ends, which may be here.
         let (keys, lengths, values) = unsafe {
             (
-                array_mut(keys.cast(), keys_size, "keys")?,
+                array_mut(keys.cast(), keys_capacity, "keys")?,
                 array_mut(lengths, capacity, "lengths")?,
                 array_mut(values, capacity, "values")?,
             )
@@ -186,7 +186,11 @@ pub unsafe extern "C" fn sdx_strings_read(
         let page = span.read(order, keys, lengths, values);
         if let Some(length) = page.next.map(<[u8]>::len) {
             let is_stuck = page.len == 0 && capacity > 0;
-            ensure!(!is_stuck, Limit, "keys_size is {keys_size}, but a key has {length} bytes");
+            ensure!(
+                !is_stuck,
+                Limit,
+                "keys_capacity is {keys_capacity}, but a key has {length} bytes"
+            );
         }
         count.write(page.len);
         Ok(if page.next.is_some() { SDX_MORE } else { SDX_OK })
@@ -200,7 +204,7 @@ unsafe fn map<'a>(
     index: Option<&sdx_strings>,
     range: impl FnOnce() -> Result<KeyRange<'a>>,
     order: Order,
-    visit: sdx_string_fn,
+    visit: sdx_strings_entry_fn,
     context: *mut c_void,
 ) -> sdx_status {
     handle::walk(index, |index| {

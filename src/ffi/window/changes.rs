@@ -9,10 +9,11 @@ use crate::ffi::status::{SDX_LATE, SDX_OK, sdx_status};
 use crate::window::{Added, Window};
 
 /// Adds a value to the slide of time, combined with any that the key has there, and then advances
-/// to that time. If the slide has expired, the value is counted and not stored: SDX_LATE. A window
-/// at its max_bytes advances first if that expires something, and stays advanced should the value
-/// still not fit; no other failure advances. O(log n), and the first entry of a slide also moves 16
-/// bytes for each later slide that has entries.
+/// to that time. If the slide has expired, the value is counted and not stored: SDX_LATE. O(log n),
+/// and the first entry of a slide also moves 16 bytes for each later slide that has entries.
+///
+/// At max_bytes it expires what it can before it gives up, so that SDX_ERR_LIMIT may leave the
+/// window as sdx_window_advance would. No other error does: after SDX_ERR_NO_MEMORY, call that.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdx_window_add(
     window: *mut sdx_window,

@@ -1,9 +1,7 @@
 //! `sdx_window`: making, measuring and freeing one.
 
-mod options;
-
 mod changes;
-
+mod options;
 mod queries;
 
 use std::ffi::c_char;
@@ -20,7 +18,7 @@ use options::sdx_window_options;
 ///
 /// Time is an int64_t in the caller's unit, cut into slides that start at the multiples of the
 /// slide's length. The live slides are that of the latest time seen, and those before it up to the
-/// window's length. A key has one value in each slide that it was added to: an entry.
+/// window's duration. A key has one value in each slide that it was added to: an entry.
 ///
 /// A query covers the keys low to high in the whole of every live slide that the times first to
 /// last touch, so INT64_MIN to INT64_MAX is the window. A slide is named by its first time. In the
@@ -30,11 +28,11 @@ pub struct sdx_window(Handle<Window>);
 opaque!(sdx_window, Window);
 
 /// Makes an empty window on an ordered engine, which sdx_ordered_engine_name lists. slide is
-/// positive, and length is a positive multiple of it.
+/// positive, and duration is a positive multiple of it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdx_window_create(
     engine: *const c_char,
-    length: i64,
+    duration: i64,
     slide: i64,
     options: *const sdx_window_options,
     out: Option<&mut MaybeUninit<*mut sdx_window>>,
@@ -42,10 +40,14 @@ pub unsafe extern "C" fn sdx_window_create(
     handle::create(out, || {
         // SAFETY: the header's contract.
         let (engine, given) = unsafe { (optional_text(engine, "engine")?, read_options(options)?) };
-        let mut window = Window::new(length, slide, &options::convert(engine, &given)?)?;
+        let mut window = Window::new(duration, slide, &options::convert(engine, &given)?)?;
         // SAFETY: the header's contract.
-        let destructor = unsafe { types::destructor(given.destructor, given.destructor_context) }?;
-        destructor.map_or(Ok(()), |destructor| window.set_destructor(destructor))?;
+        let installed = unsafe {
+            types::install_destructor(given.destructor, given.destructor_context, |destructor| {
+                window.set_destructor(destructor)
+            })
+        };
+        installed?.transpose()?;
         Ok(window)
     })
 }

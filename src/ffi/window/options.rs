@@ -4,35 +4,34 @@ use std::ffi::c_void;
 
 use crate::Result;
 use crate::error::error;
-use crate::ffi::args::OptionsStruct;
+use crate::ffi::args::{OptionsStruct, cap};
 use crate::ffi::types::{self, sdx_destructor_fn, sdx_type};
 use crate::window::{Combine, Expiry, Options};
 
-/// What becomes of a key that is added again within one slide: SDX_COMBINE_REPLACE to
-/// SDX_COMBINE_MEAN. Except in replacing, a NaN is left out.
+/// What becomes of a key that is added again within one slide. Except in replacing, a NaN is left
+/// out.
 pub type sdx_combine = i32;
-/// Combination: the value that was added last.
+/// The value that was added last.
 pub const SDX_COMBINE_REPLACE: sdx_combine = 0;
-/// Combination: the sum. An integer that does not fit is SDX_ERR_LIMIT.
+/// The sum. An integer that does not fit is SDX_ERR_LIMIT.
 pub const SDX_COMBINE_SUM: sdx_combine = 1;
-/// Combination: the least value.
+/// The least value.
 pub const SDX_COMBINE_MIN: sdx_combine = 2;
-/// Combination: the greatest value.
+/// The greatest value.
 pub const SDX_COMBINE_MAX: sdx_combine = 3;
-/// Combination: the number of values. Walks and statistics give it as SDX_U64.
+/// The number of values. Walks and statistics give it as SDX_U64.
 pub const SDX_COMBINE_COUNT: sdx_combine = 4;
-/// Combination: the mean of up to 2^32 - 1 values. Walks and statistics give it as SDX_F64.
+/// The mean of up to 2^32 - 1 values. Walks and statistics give it as SDX_F64.
 pub const SDX_COMBINE_MEAN: sdx_combine = 5;
 
-/// How a window gets rid of old slides: SDX_EXPIRY_BULK to SDX_EXPIRY_BACKGROUND. All give the
-/// same answers.
+/// How a window gets rid of old slides. All ways give the same answers.
 pub type sdx_expiry = i32;
-/// Expiry: an index for each slide, dropped whole.
+/// An index for each slide, dropped whole.
 pub const SDX_EXPIRY_BULK: sdx_expiry = 0;
-/// Expiry: one index, from which a slide is deleted as a range. The slide takes the key's top
-/// 1 + ceil(log2(length / slide)) bits, and adding a key that uses those is SDX_ERR_ARGUMENT.
+/// One index, from which a slide is deleted as a range. The slide takes the key's top
+/// 1 + ceil(log2(duration / slide)) bits, and adding a key that uses those is SDX_ERR_ARGUMENT.
 pub const SDX_EXPIRY_INCREMENTAL: sdx_expiry = 1;
-/// Expiry: as bulk, but freed on a helper thread, which blocks all signals and is joined by
+/// As bulk, but freed on a helper thread, which blocks all signals and is joined by
 /// sdx_window_free. In the child of a fork the window works on without it.
 pub const SDX_EXPIRY_BACKGROUND: sdx_expiry = 2;
 
@@ -75,7 +74,7 @@ pub(super) fn convert<'a>(
         combine: combine(given.combine)?,
         expiry: expiry(given.expiry)?,
         group_bits: given.group_bits,
-        max_bytes: Some(given.max_bytes).filter(|&bytes| bytes > 0),
+        max_bytes: cap(given.max_bytes),
     })
 }
 

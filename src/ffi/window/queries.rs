@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use super::sdx_window;
 use crate::ffi::args::{array_mut, offer, required};
 use crate::ffi::handle;
-use crate::ffi::stats::{Request, sdx_stats, sdx_wanted};
+use crate::ffi::stats::{Request, sdx_stats, sdx_stats_flags};
 use crate::ffi::status::{SDX_MORE, SDX_OK, flow, sdx_status, walked};
 use crate::window::Position;
 
@@ -38,9 +38,9 @@ pub extern "C" fn sdx_window_count(
 /// Computes statistics of the entries in a range of times and keys, all slides together. A wanted
 /// integer sum that does not fit is SDX_ERR_LIMIT. O(s log n + k).
 ///
-/// With group_bits, a whole group counts as one entry in that cost. It is still searched for
-/// SDX_MIN and SDX_MAX once a repeated key has moved either inwards, and for everything once a sum
-/// of doubles has met an infinity or needed over about 100 bits.
+/// With group_bits, a whole group counts as one entry in that cost. It is still searched for its
+/// extremes once a repeated key has moved either inwards, and for everything once a sum of doubles
+/// has met an infinity or needed over about 100 bits.
 #[unsafe(no_mangle)]
 pub extern "C" fn sdx_window_stats(
     window: Option<&sdx_window>,
@@ -48,7 +48,7 @@ pub extern "C" fn sdx_window_stats(
     last: i64,
     low: u64,
     high: u64,
-    wanted: sdx_wanted,
+    wanted: sdx_stats_flags,
     stats: Option<&mut MaybeUninit<sdx_stats>>,
 ) -> sdx_status {
     handle::query(window, stats, "stats", |window| {
@@ -69,7 +69,7 @@ pub unsafe extern "C" fn sdx_window_read_stats(
     last: i64,
     low: u64,
     high: u64,
-    wanted: sdx_wanted,
+    wanted: sdx_stats_flags,
     times: *mut i64,
     stats: *mut sdx_stats,
     capacity: usize,

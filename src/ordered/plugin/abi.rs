@@ -12,7 +12,8 @@ pub const SDX_PLUGIN_VERSION: u32 = 1;
 ///
 /// Any number of threads may be in get, range_map and bytes on one index at once, so those
 /// must not change it. The other functions have the index to themselves. Separate indexes are used
-/// in parallel. No function may jump or throw out.
+/// in parallel, and an index may be used and destroyed on any thread. No function may jump or throw
+/// out.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct sdx_plugin {
@@ -34,7 +35,8 @@ pub struct sdx_plugin {
     /// Deletes a key. Returns 1 with its value in *old, or 0 if it is absent. It cannot fail.
     pub remove: Option<unsafe extern "C" fn(index: *mut c_void, key: u64, old: *mut u64) -> i32>,
     /// Calls visit on each entry from low to high, both included, in ascending order, until
-    /// it returns non-zero. Always low <= high, and visit never calls the plug-in.
+    /// it returns non-zero. It does so on the calling thread, before it returns itself. Always
+    /// low <= high, and visit never calls the plug-in.
     pub range_map: Option<
         unsafe extern "C" fn(
             index: *const c_void,

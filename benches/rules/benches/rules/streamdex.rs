@@ -26,7 +26,7 @@ struct Column {
 }
 
 exports!(Api {
-    sdx_rules_create(*const c_char, *const c_void, *mut *mut c_void);
+    sdx_rules_create(*const c_char, *const c_char, *const c_void, *mut *mut c_void);
     sdx_rules_free(*mut c_void);
     sdx_rules_bytes(*mut c_void, *mut usize);
     sdx_rules_insert(*mut c_void, u64, *const c_char);
@@ -50,7 +50,9 @@ impl Rules {
         let schema = CString::new(declarations.join(", ")).unwrap();
         let (api, mut handle) = (Api::load(), ptr::null_mut());
         // SAFETY: a string, no options, and an output.
-        check(unsafe { (api.sdx_rules_create)(schema.as_ptr(), ptr::null(), &mut handle) });
+        check(unsafe {
+            (api.sdx_rules_create)(ptr::null(), schema.as_ptr(), ptr::null(), &mut handle)
+        });
         Self { api, handle }
     }
 

@@ -55,18 +55,18 @@ class Aggregates(ABC, Generic[V]):
 
     def sum(self) -> V:
         """The sum of the values. One of integers is exact, or raises LimitError."""
-        struct = self._struct(lib.SDX_SUM)
+        struct = self._struct(lib.SDX_STATS_SUM)
         total: V = getattr(struct.sum, self._values.member)
         return total
 
     def min(self) -> V | None:
         """The least value, or None if there are none."""
-        return stats_from(self._struct(lib.SDX_MIN), self._values).min
+        return stats_from(self._struct(lib.SDX_STATS_MIN), self._values).min
 
     def max(self) -> V | None:
         """The greatest value, or None if there are none."""
-        return stats_from(self._struct(lib.SDX_MAX), self._values).max
+        return stats_from(self._struct(lib.SDX_STATS_MAX), self._values).max
 
     def mean(self) -> float | None:
         """The mean of the values, or None if there are none."""
-        return stats_from(self._struct(lib.SDX_MEAN), self._values).mean
+        return stats_from(self._struct(lib.SDX_STATS_MEAN), self._values).mean

@@ -33,7 +33,7 @@ def set_value(struct: Any, attribute: Attribute, value: Any) -> object:
     else:
         encoded = _text(value, attribute.what)
         struct.text = text = ffi.from_buffer(encoded)
-        struct.length = len(encoded)
+        struct.text_length = len(encoded)
     struct.type = kind
     return text
 

@@ -32,7 +32,7 @@ class Functions:
         setattr(self, verb, function)
         return function
 
-    def new_options(self, max_bytes: int | None, **fields: int) -> Any:
+    def new_options(self, max_bytes: int | None, **fields: object) -> Any:
         if max_bytes is not None:
             fields["max_bytes"] = UINT64.exact(max_bytes, "max_bytes")
             if max_bytes == 0:

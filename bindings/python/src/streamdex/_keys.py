@@ -164,7 +164,7 @@ class StringKeys(KeyType):
         return *low, *self.one(key), bounds & lib.SDX_LOW_EXCLUDED | lib.SDX_HIGH_EXCLUDED
 
     def read(self, index: Handle, span: Arguments, order: int, size: int) -> Page:
-        data = np.empty(size * self._BYTES_PER_KEY + lib.SDX_MAX_KEY_LENGTH, np.uint8)
+        data = np.empty(size * self._BYTES_PER_KEY + lib.SDX_STRINGS_MAX_LENGTH, np.uint8)
         lengths, values = np.empty(size, np.uintp), np.empty(size, np.uint64)
         count = ffi.new(SIZE_POINTER)
         outputs = pointer(data, "char[]"), len(data), pointer(lengths, "size_t[]"), pointer(values)
@@ -175,7 +175,7 @@ class StringKeys(KeyType):
         return np.fromiter(keys, object, len(ends)), values[: len(ends)], more
 
     def select(self, index: Handle, rank: int, value: Any) -> Any:
-        key, length = np.empty(lib.SDX_MAX_KEY_LENGTH, np.uint8), ffi.new(SIZE_POINTER)
+        key, length = np.empty(lib.SDX_STRINGS_MAX_LENGTH, np.uint8), ffi.new(SIZE_POINTER)
         index._call(STRINGS.select, rank, pointer(key, "char[]"), len(key), length, value)
         return self._decode(key[: length[0]].tobytes())
 

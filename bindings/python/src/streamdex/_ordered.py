@@ -52,7 +52,7 @@ class OrderedIndex(Index, SortedMapping[K, V], MutableMapping[K, V]):
             options = ORDERED.new_options(max_bytes, value_type=code, summaries=bool(summaries))
             super().__init__(ORDERED, engine_argument(engine), options)
         elif engine is None and not summaries:
-            super().__init__(STRINGS, STRINGS.new_options(max_bytes, value_type=code))
+            super().__init__(STRINGS, ffi.NULL, STRINGS.new_options(max_bytes, value_type=code))
         else:
             raise ValueError("engine and summaries are for number keys only")
         self.update(items)

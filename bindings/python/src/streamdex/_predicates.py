@@ -68,7 +68,7 @@ class PredicateIndex(Matcher[Predicate]):
         low, high = (0, 0) if domain is None else domain
         given = {"domain_low": low, "domain_high": high, "segment_size": segment_size or 0}
         exact, member = self._numbers.exact, self._numbers.member
-        fields = {f"{name}_{member}": exact(number, name) for name, number in given.items()}
+        fields = {name: {member: exact(number, name)} for name, number in given.items()}
         options = PREDICATES.new_options(max_bytes, **fields)
         super().__init__(PREDICATES, engine_argument(engine), self._numbers.code, options)
 

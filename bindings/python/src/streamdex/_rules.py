@@ -35,7 +35,7 @@ class Rules(Matcher[str]):
     def __init__(self, schema: str, *, max_bytes: int | None = None) -> None:
         encoded = c_string(schema, "the schema")
         try:
-            super().__init__(RULES, encoded, RULES.new_options(max_bytes))
+            super().__init__(RULES, ffi.NULL, encoded, RULES.new_options(max_bytes))
         except Exception as error:
             _locate(error, encoded)
             raise

@@ -112,7 +112,7 @@ class WindowRange(Entries[V]):
 
 
 class Window(Index, Entries[V]):
-    """An ordered index over the latest `length` of time, which expires a `slide` at a time.
+    """An ordered index over the latest `duration` of time, which expires a `slide` at a time.
 
     Times are integers in any unit, and keys are unsigned. A key has one value in each slide, and
     combine says what adding it again does. Statistics are kept ready for each group of keys that
@@ -123,7 +123,7 @@ class Window(Index, Entries[V]):
 
     def __init__(
         self,
-        length: int,
+        duration: int,
         slide: int,
         *,
         value_type: type[V] | Literal["uint64"] = int,  # type: ignore[assignment]
@@ -142,9 +142,9 @@ class Window(Index, Entries[V]):
             group_bits=UINT64.exact(group_bits, "group_bits"),
         )
         self._values = _STORED_TYPES.get(combine, self._added)
-        length, slide = INT64.exact(length, "length"), INT64.exact(slide, "slide")
-        self._shape = f"length={length} slide={slide} combine={combine!r}"
-        super().__init__(WINDOW, engine_argument(engine), length, slide, options)
+        duration, slide = INT64.exact(duration, "duration"), INT64.exact(slide, "slide")
+        self._shape = f"duration={duration} slide={slide} combine={combine!r}"
+        super().__init__(WINDOW, engine_argument(engine), duration, slide, options)
 
     @property
     def _owner(self) -> Index:
