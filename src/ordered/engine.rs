@@ -11,8 +11,8 @@ pub(crate) type RunVisitor<'a> = dyn FnMut(&[u64], &[u64]) -> Flow + 'a;
 /// Computes a key's new value from its present one, if it has one.
 pub(crate) type Updater<'a> = dyn FnMut(Option<u64>) -> Result<u64> + 'a;
 
-/// Makes an empty engine, whose containers draw on the configuration's budget. The front charges
-/// for the box.
+/// Makes an empty engine, whose containers draw on the configuration's budget. The box is
+/// charged by [`Table`](super::Table).
 pub(crate) type Constructor = fn(&Config) -> Result<Box<dyn Engine>>;
 
 /// The front hands [`Engine::prefetch`] this many keys at most.

@@ -2,37 +2,26 @@
 
 use std::fmt;
 
-use super::engine::Engine;
-use super::{Config, Options, registry};
-use crate::error::ensure;
+use super::destructor::{Destructor, check_addable, release};
+use super::{Config, Options, Table};
 use crate::memory::Budget;
 use crate::{Nearest, Order, Result, ValueType};
-
-/// Releases a value that an index no longer holds.
-pub type Destructor = Box<dyn Fn(u64) + Send + Sync>;
 
 /// A sorted map from `u64` keys to 64-bit values. The [`key`](crate::key) module turns other
 /// numbers into keys.
 pub struct OrderedIndex {
-    pub(super) engine: Box<dyn Engine>,
+    pub(super) engine: Table,
     pub(super) destructor: Option<Destructor>,
     pub(super) value_type: ValueType,
-    budget: Budget,
 }
 
 impl OrderedIndex {
     /// An empty index.
     pub fn new(options: &Options) -> Result<Self> {
-        Self::with_budget(options, &Budget::new(options.max_bytes, size_of::<Self>())?)
-    }
-
-    /// An index that draws on another handle's budget, and not on the options' cap.
-    pub(crate) fn with_budget(options: &Options, budget: &Budget) -> Result<Self> {
-        let Options { value_type, summaries, .. } = *options;
-        let config = Config { budget: budget.clone(), value_type, summaries };
-        let engine = registry::create(options.engine, &config)?;
-        budget.charge(size_of_val(&*engine))?;
-        Ok(Self { engine, destructor: None, value_type, budget: config.budget })
+        let Options { engine, value_type, summaries, max_bytes } = *options;
+        let budget = Budget::new(max_bytes, size_of::<Self>())?;
+        let engine = Table::new(engine, &Config { budget, value_type, summaries })?;
+        Ok(Self { engine, destructor: None, value_type })
     }
 
     /// From now on, each value that leaves the index without being returned to the caller is given
@@ -53,7 +42,7 @@ impl OrderedIndex {
 
     /// The memory that the index holds.
     pub fn bytes(&self) -> usize {
-        self.budget.used()
+        self.engine.budget().used()
     }
 
     /// How arithmetic and statistics read the values.
@@ -71,7 +60,7 @@ impl OrderedIndex {
     #[inline]
     pub fn insert(&mut self, key: u64, value: u64) -> Result<()> {
         let old = self.engine.insert(key, value)?;
-        self.release(old);
+        release(self.destructor.as_deref(), old);
         Ok(())
     }
 
@@ -90,11 +79,7 @@ impl OrderedIndex {
     ///
     /// An integer that does not fit is a `Limit` error. An index with a destructor refuses.
     pub fn add(&mut self, key: u64, amount: u64) -> Result<u64> {
-        ensure!(
-            self.destructor.is_none(),
-            Unsupported,
-            "values with a destructor cannot be added to"
-        );
+        check_addable(self.destructor.as_deref())?;
         let (value_type, mut sum) = (self.value_type, amount);
         self.engine.update(key, &mut |stored| {
             sum = stored.map_or(Ok(amount), |stored| value_type.add(stored, amount))?;
@@ -107,7 +92,7 @@ impl OrderedIndex {
     #[inline]
     pub fn delete(&mut self, key: u64) -> bool {
         let old = self.engine.remove(key);
-        self.release(old);
+        release(self.destructor.as_deref(), old);
         old.is_some()
     }
 
@@ -119,8 +104,9 @@ impl OrderedIndex {
 
     /// Removes every key and gives the memory back.
     pub fn clear(&mut self) {
-        self.release_range(0, u64::MAX);
+        let panic = self.engine.release(0, u64::MAX, self.destructor.as_deref());
         self.engine.clear();
+        panic.resume();
     }
 
     /// The key and value nearest to `key` on one side.
@@ -148,19 +134,11 @@ impl OrderedIndex {
     pub fn validate(&self) {
         self.engine.validate();
     }
-
-    #[inline]
-    fn release(&self, value: Option<u64>) {
-        if let (Some(destructor), Some(value)) = (&self.destructor, value) {
-            destructor(value);
-        }
-    }
 }
 
 impl Drop for OrderedIndex {
     fn drop(&mut self) {
-        self.release_range(0, u64::MAX);
-        self.budget.refund(size_of_val(&*self.engine));
+        self.engine.release(0, u64::MAX, self.destructor.as_deref()).resume();
     }
 }
 

@@ -14,6 +14,7 @@
 
 mod batch;
 mod btree;
+pub(crate) mod destructor;
 pub(crate) mod engine;
 mod engines;
 mod index;
@@ -23,10 +24,13 @@ pub mod plugin;
 mod published;
 mod ranges;
 pub(crate) mod registry;
+mod table;
 mod trie;
 
-pub use index::{Destructor, OrderedIndex};
+pub use destructor::Destructor;
+pub use index::OrderedIndex;
 pub(crate) use options::Config;
 pub use options::Options;
 pub use ranges::Page;
 pub use registry::engine_names;
+pub(crate) use table::Table;

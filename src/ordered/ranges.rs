@@ -97,19 +97,7 @@ impl OrderedIndex {
 
     /// Removes the keys in a range, and says how many there were.
     pub fn delete_range(&mut self, range: impl RangeBounds<u64>) -> u64 {
-        closed(range).map_or(0, |(low, high)| {
-            self.release_range(low, high);
-            self.engine.remove_range(low, high)
-        })
-    }
-
-    /// Gives the destructor values that are about to be removed.
-    pub(super) fn release_range(&self, low: u64, high: u64) {
-        if let Some(destructor) = &self.destructor {
-            let _ = self.engine.walk(low, high, Order::Ascending, &mut |_, values| {
-                values.iter().for_each(|&value| destructor(value));
-                Flow::Continue(())
-            });
-        }
+        let destructor = self.destructor.as_deref();
+        closed(range).map_or(0, |(low, high)| self.engine.discard(low, high, destructor))
     }
 }

@@ -30,7 +30,7 @@ pub(crate) fn c_names() -> impl Iterator<Item = &'static CStr> + Clone {
 }
 
 /// Makes an empty engine. No name means the default.
-pub(crate) fn create(name: Option<&str>, config: &Config) -> Result<Box<dyn Engine>> {
+pub(super) fn create(name: Option<&str>, config: &Config) -> Result<Box<dyn Engine>> {
     let Some(name) = name else { return (ENGINES[0].create)(config) };
     if let Some(engine) = built_in(name) {
         return (engine.create)(config);

@@ -4,9 +4,8 @@ use std::fmt;
 
 use super::tree::Tree;
 use super::{KeyRange, Options, check_key_len};
-use crate::error::ensure;
 use crate::memory::Budget;
-use crate::ordered::Destructor;
+use crate::ordered::destructor::{Destructor, check_addable, release};
 use crate::{Nearest, Order, Result, ValueType};
 
 /// A sorted map from byte strings to 64-bit values. It keeps its own copy of each key.
@@ -62,7 +61,7 @@ impl StringIndex {
     /// Stores a value, in place of any that the key had.
     #[inline]
     pub fn insert(&mut self, key: &[u8], value: u64) -> Result<()> {
-        self.replace(key, value).map(|old| self.release(old))
+        self.replace(key, value).map(|old| release(self.destructor.as_deref(), old))
     }
 
     /// Stores a value, and hands back any that the key had.
@@ -80,8 +79,7 @@ impl StringIndex {
     ///
     /// An integer that does not fit is a `Limit` error. An index with a destructor refuses.
     pub fn add(&mut self, key: &[u8], amount: u64) -> Result<u64> {
-        let owns_values = self.destructor.is_some();
-        ensure!(!owns_values, Unsupported, "values with a destructor cannot be added to");
+        check_addable(self.destructor.as_deref())?;
         let (value_type, mut sum) = (self.value_type, amount);
         self.store(key, amount, |stored| value_type.add(stored, amount).inspect(|&new| sum = new))?;
         Ok(sum)
@@ -91,7 +89,7 @@ impl StringIndex {
     #[inline]
     pub fn delete(&mut self, key: &[u8]) -> bool {
         let old = self.take(key);
-        self.release(old);
+        release(self.destructor.as_deref(), old);
         old.is_some()
     }
 
@@ -103,8 +101,9 @@ impl StringIndex {
 
     /// Removes every key and gives the memory back.
     pub fn clear(&mut self) {
-        self.release_range(KeyRange::ALL);
+        let panic = self.release_range(KeyRange::ALL);
         self.tree.clear();
+        panic.resume();
     }
 
     /// The key and value nearest to `key` on one side.
@@ -144,18 +143,11 @@ impl StringIndex {
         check_key_len(key.len())?;
         self.tree.store(key, if_absent, if_present)
     }
-
-    #[inline]
-    fn release(&self, value: Option<u64>) {
-        if let Some((destructor, value)) = self.destructor.as_ref().zip(value) {
-            destructor(value);
-        }
-    }
 }
 
 impl Drop for StringIndex {
     fn drop(&mut self) {
-        self.release_range(KeyRange::ALL);
+        self.release_range(KeyRange::ALL).resume();
     }
 }
 

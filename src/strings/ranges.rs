@@ -2,6 +2,7 @@
 
 use super::tree::Span;
 use super::{KeyRange, StringIndex};
+use crate::ordered::destructor::HeldPanic;
 use crate::simd::{Simd, with_best_simd};
 use crate::stats::Accumulator;
 use crate::{Flow, Order, Stats, Wanted, float_traps};
@@ -65,15 +66,19 @@ impl StringIndex {
     /// Removes the keys in a range, and says how many there were.
     pub fn delete_range<'k>(&mut self, range: impl Into<KeyRange<'k>>) -> u64 {
         let range = range.into();
-        self.release_range(range);
-        self.tree.remove_range(range)
+        let panic = self.release_range(range);
+        let removed = self.tree.remove_range(range);
+        panic.resume();
+        removed
     }
 
     /// Gives the destructor values that are about to be removed.
-    pub(super) fn release_range(&self, range: KeyRange) {
+    pub(super) fn release_range(&self, range: KeyRange) -> HeldPanic {
+        let mut panic = HeldPanic::default();
         if let Some(destructor) = &self.destructor {
-            self.span(range).walk_values(|values| values.iter().copied().for_each(destructor));
+            self.span(range).walk_values(|values| panic.release(destructor, values));
         }
+        panic
     }
 
     #[inline]

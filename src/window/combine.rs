@@ -1,9 +1,8 @@
 //! Folds a value into the one that its key has. Everything here runs with float traps masked.
 
 use super::Combine;
-use super::table::Table;
 use crate::error::error;
-use crate::ordered::Config;
+use crate::ordered::{Config, Table};
 use crate::{Number, Result, ValueType, key};
 
 impl Combine {

@@ -3,10 +3,9 @@
 //! A changed value is taken out of its group again, which must leave no trace. So a group holds
 //! only what it knows exactly, and says when it does not: its keys are then searched.
 
-use super::table::Table;
 use crate::compound::low_bits;
 use crate::memory::Array;
-use crate::ordered::Config;
+use crate::ordered::{Config, Table};
 use crate::stats::Summary;
 use crate::{Flow, Order, Result, ValueType, Wanted};
 

@@ -9,7 +9,7 @@ use super::timeline::Timeline;
 use super::{Combine, Expiry, Options};
 use crate::error::{ensure, same_length};
 use crate::memory::Budget;
-use crate::ordered::Destructor;
+use crate::ordered::destructor::{Destructor, HeldPanic, release};
 use crate::ordered::engine::BATCH;
 use crate::{BatchError, Error, ErrorKind, Result, ValueType, float_traps};
 
@@ -140,8 +140,8 @@ impl Window {
 
     /// Removes every entry, and forgets the time and the count of late values.
     pub fn clear(&mut self) {
-        self.expire_through(i64::MAX);
         (self.newest, self.late) = (None, 0);
+        self.expire_through(i64::MAX);
     }
 
     /// Panics if the window's structure is broken.
@@ -205,9 +205,7 @@ impl Window {
             return self.open(number, key, value);
         };
         let old = slide.add(&mut self.store, key, value)?;
-        if let (Some(destructor), Some(old)) = (self.disposal.destructor(), old) {
-            destructor(old);
-        }
+        release(self.disposal.destructor(), old);
         Ok(())
     }
 
@@ -226,10 +224,12 @@ impl Window {
     }
 
     fn expire_through(&mut self, last: i64) {
+        let mut panic = HeldPanic::default();
         while let Some(slide) = self.timeline.pop_through(last) {
-            self.store.evict(&slide, self.disposal.destructor());
-            self.disposal.dispose(slide);
+            panic.catch(|| self.store.evict(&slide, self.disposal.destructor()));
+            panic.catch(|| self.disposal.dispose(slide));
         }
+        panic.resume();
     }
 }
 

@@ -24,7 +24,6 @@ mod index;
 mod options;
 mod queries;
 mod slide;
-mod table;
 mod thread;
 mod timeline;
 

@@ -11,12 +11,12 @@
 
 use super::combine::Repeats;
 use super::groups::Groups;
-use super::table::Table;
 use super::{Combine, Expiry, Options};
 use crate::error::ensure;
 use crate::memory::{Budget, try_box};
+pub(super) use crate::ordered::destructor::Release;
 use crate::ordered::engine::BATCH;
-use crate::ordered::{Config, engine_names};
+use crate::ordered::{Config, Table, engine_names};
 use crate::stats::Summary;
 use crate::{Flow, Order, Result, ValueType, Wanted};
 
@@ -83,9 +83,7 @@ impl Store {
     /// Takes a slide's entries out of the shared index, if there is one, and releases their values.
     pub(super) fn evict(&mut self, slide: &Slide, destructor: Option<&Release>) {
         if let Some(shared) = &mut self.shared {
-            let (low, high) = (slide.tag, slide.tag | self.max_key);
-            release(shared, low, high, destructor);
-            shared.remove_range(low, high);
+            shared.discard(slide.tag, slide.tag | self.max_key, destructor);
         }
     }
 
@@ -102,18 +100,6 @@ impl Store {
             shared.validate();
             assert_eq!(shared.len(), tagged, "the slides do not divide up the shared index");
         }
-    }
-}
-
-/// A borrowed [`Destructor`](crate::ordered::Destructor).
-pub(super) type Release = dyn Fn(u64) + Send + Sync;
-
-fn release(table: &Table, low: u64, high: u64, destructor: Option<&Release>) {
-    if let Some(destructor) = destructor {
-        let _ = table.walk(low, high, Order::Ascending, &mut |_, values| {
-            values.iter().for_each(|&value| destructor(value));
-            Flow::Continue(())
-        });
     }
 }
 
@@ -202,7 +188,7 @@ impl Slide {
 
     /// Frees the slide, and releases the values in its own index.
     pub(super) fn free(self, destructor: Option<&Release>) {
-        self.own.iter().for_each(|own| release(own, 0, u64::MAX, destructor));
+        self.own.iter().for_each(|own| own.release(0, u64::MAX, destructor).resume());
     }
 
     fn table<'a>(&'a self, store: &'a Store) -> &'a Table {

@@ -197,10 +197,9 @@ impl Arena {
 
     #[inline(always)]
     pub(super) fn words_mut(&mut self) -> &mut [u64] {
+        let len = self.len() * LINE_WORDS;
         // SAFETY: as in `words`, and the borrow is exclusive.
-        unsafe {
-            slice::from_raw_parts_mut(self.lines.as_mut_ptr().cast(), self.len() * LINE_WORDS)
-        }
+        unsafe { slice::from_raw_parts_mut(self.lines.as_mut_ptr().cast(), len) }
     }
 
     #[inline(always)]

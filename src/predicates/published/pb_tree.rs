@@ -23,8 +23,7 @@ pub(crate) fn create(config: &Config) -> Result<Box<dyn Engine>> {
     let budget = &config.budget;
     let plain =
         ordered::Config { budget: budget.clone(), value_type: ValueType::U64, summaries: false };
-    let tree = ordered::registry::create(Some("btree"), &plain)?;
-    budget.charge(size_of_val(&*tree))?;
+    let tree = ordered::Table::new(Some("btree"), &plain)?;
     Ok(try_box(PbTree {
         leaves: Leaves { tree, endpoints: Array::new(budget) },
         bounds: BoundLists::new(budget),
@@ -44,7 +43,7 @@ struct Endpoint {
 
 struct Leaves {
     /// From a key to its position in `endpoints`.
-    tree: Box<dyn ordered::engine::Engine>,
+    tree: ordered::Table,
     endpoints: Array<Endpoint>,
 }
 
