@@ -1,7 +1,7 @@
 //! The string front: the calls on many keys.
 
 use super::StringIndex;
-use super::tree::GROUP;
+use super::tree::{Cursor, GROUP};
 use crate::error::same_length;
 use crate::{BatchError, Result};
 
@@ -16,37 +16,51 @@ impl StringIndex {
     ) -> Result<()> {
         let mut keys = keys.into_iter();
         same_length([keys.len(), values.len(), found.len()])?;
-        let mut answers = values.iter_mut().zip(found);
+        let (mut answers, mut cursors) = (values.iter_mut().zip(found), [Cursor::new(); GROUP]);
         while let Some(group) = next_group(&mut keys, &mut [&[]; GROUP]) {
-            let leaves = self.tree.prefetch(group);
-            for ((key, leaf), (value, found)) in group.iter().zip(leaves).zip(&mut answers) {
-                let stored = self.tree.get_in(leaf, key);
+            self.tree.descend_together(group, &mut cursors, false);
+            for ((key, cursor), (value, found)) in group.iter().zip(&cursors).zip(&mut answers) {
+                let stored = self.tree.get_at(cursor, key);
                 (*value, *found) = (stored.unwrap_or(*value), stored.is_some().into());
             }
         }
         Ok(())
     }
 
-    /// Inserts each key with its value, in order.
+    /// Inserts each key with its value, in order, and faster than one by one if they are scattered.
     pub fn insert_batch<'k, K: AsRef<[u8]> + ?Sized + 'k>(
         &mut self,
         keys: impl IntoIterator<Item = &'k K, IntoIter: ExactSizeIterator>,
         values: &[u64],
     ) -> Result<(), BatchError> {
-        let keys = keys.into_iter();
+        let mut keys = keys.into_iter();
         same_length([keys.len(), values.len()])?;
-        for (applied, (key, &value)) in keys.zip(values).enumerate() {
-            self.insert(key.as_ref(), value).map_err(|error| BatchError { applied, error })?;
+        let (mut values, mut cursors) = (values.iter().enumerate(), [Cursor::new(); GROUP]);
+        while let Some(group) = next_group(&mut keys, &mut [&[]; GROUP]) {
+            self.tree.descend_together(group, &mut cursors, true);
+            for ((key, cursor), (applied, &value)) in
+                group.iter().zip(&mut cursors).zip(&mut values)
+            {
+                self.insert_at(key, cursor, value)
+                    .map_err(|error| BatchError { applied, error })?;
+            }
         }
         Ok(())
     }
 
-    /// Deletes each key, and says how many were there.
+    /// Deletes each key, faster than one by one if they are scattered, and says how many were there.
     pub fn delete_batch<'k, K: AsRef<[u8]> + ?Sized + 'k>(
         &mut self,
         keys: impl IntoIterator<Item = &'k K>,
     ) -> u64 {
-        keys.into_iter().map(|key| u64::from(self.delete(key.as_ref()))).sum()
+        let (mut keys, mut cursors, mut deleted) = (keys.into_iter(), [Cursor::new(); GROUP], 0);
+        while let Some(group) = next_group(&mut keys, &mut [&[]; GROUP]) {
+            self.tree.descend_together(group, &mut cursors, false);
+            for (key, cursor) in group.iter().zip(&mut cursors) {
+                deleted += u64::from(self.delete_at(key, cursor));
+            }
+        }
+        deleted
     }
 }
 

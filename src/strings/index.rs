@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::tree::Tree;
+use super::tree::{Cursor, Tree};
 use super::{KeyRange, Options, check_key_len};
 use crate::memory::Budget;
 use crate::ordered::destructor::{Destructor, check_addable, release};
@@ -61,18 +61,18 @@ impl StringIndex {
     /// Stores a value, in place of any that the key had.
     #[inline]
     pub fn insert(&mut self, key: &[u8], value: u64) -> Result<()> {
-        self.replace(key, value).map(|old| release(self.destructor.as_deref(), old))
+        self.insert_at(key, &mut Cursor::new(), value)
     }
 
     /// Stores a value, and hands back any that the key had.
     #[inline]
     pub fn replace(&mut self, key: &[u8], value: u64) -> Result<Option<u64>> {
-        self.store(key, value, |_| Ok(value))
+        self.store(key, &mut Cursor::new(), value, |_| Ok(value))
     }
 
     /// Stores a value only if the key has none. Otherwise returns the one that stays.
     pub fn insert_new(&mut self, key: &[u8], value: u64) -> Result<Option<u64>> {
-        self.store(key, value, Ok)
+        self.store(key, &mut Cursor::new(), value, Ok)
     }
 
     /// Adds to a key's value, or stores `amount` if it has none, and returns the result.
@@ -81,22 +81,22 @@ impl StringIndex {
     pub fn add(&mut self, key: &[u8], amount: u64) -> Result<u64> {
         check_addable(self.destructor.as_deref())?;
         let (value_type, mut sum) = (self.value_type, amount);
-        self.store(key, amount, |stored| value_type.add(stored, amount).inspect(|&new| sum = new))?;
+        self.store(key, &mut Cursor::new(), amount, |stored| {
+            value_type.add(stored, amount).inspect(|&new| sum = new)
+        })?;
         Ok(sum)
     }
 
     /// Removes a key, and says whether it was there.
     #[inline]
     pub fn delete(&mut self, key: &[u8]) -> bool {
-        let old = self.take(key);
-        release(self.destructor.as_deref(), old);
-        old.is_some()
+        self.delete_at(key, &mut Cursor::new())
     }
 
     /// Removes a key, and hands back its value.
     #[inline]
     pub fn take(&mut self, key: &[u8]) -> Option<u64> {
-        self.tree.remove(key)
+        self.tree.remove(key, &mut Cursor::new())
     }
 
     /// Removes every key and gives the memory back.
@@ -134,14 +134,29 @@ impl StringIndex {
     }
 
     #[inline]
+    pub(super) fn insert_at(&mut self, key: &[u8], cursor: &mut Cursor, value: u64) -> Result<()> {
+        let old = self.store(key, cursor, value, |_| Ok(value))?;
+        release(self.destructor.as_deref(), old);
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn delete_at(&mut self, key: &[u8], cursor: &mut Cursor) -> bool {
+        let old = self.tree.remove(key, cursor);
+        release(self.destructor.as_deref(), old);
+        old.is_some()
+    }
+
+    #[inline]
     fn store(
         &mut self,
         key: &[u8],
+        cursor: &mut Cursor,
         if_absent: u64,
         if_present: impl FnOnce(u64) -> Result<u64>,
     ) -> Result<Option<u64>> {
         check_key_len(key.len())?;
-        self.tree.store(key, if_absent, if_present)
+        self.tree.store(key, cursor, if_absent, if_present)
     }
 }
 

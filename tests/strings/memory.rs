@@ -7,7 +7,7 @@ use streamdex::strings::{KeyRange, Options, StringIndex};
 use streamdex::testing::with_allocations;
 use streamdex::{ErrorKind, Order};
 
-use crate::{entries, index_of, long, paths};
+use crate::{entries, index_of, long, paths, short};
 
 #[test]
 fn each_failed_allocation_changes_nothing() {
@@ -88,4 +88,51 @@ fn each_value_is_released_once_or_handed_back() {
     index.insert(b"f", 13).unwrap();
     drop(index);
     assert_eq!(*released.lock().unwrap(), [0, 1, 3, 4, 11, 5, 13]);
+}
+
+/// A batch finds its leaves ahead, and its own earlier keys then split, merge and move them.
+#[test]
+fn batches_follow_the_tree_as_it_grows_and_shrinks() {
+    for (shape, sorted) in [short, paths, long].into_iter().flat_map(|it| [(it, false), (it, true)])
+    {
+        let mut random = Rng::with_seed(5);
+        let mut keys: Vec<_> = (0..6_000).map(|_| shape(&mut random)).collect();
+        if sorted {
+            keys.sort();
+        }
+        let (mut index, mut twin) = (index_of([""; 0]), index_of(&keys));
+        index.insert_batch(&keys, &Vec::from_iter(0..keys.len() as u64)).unwrap();
+        for doomed in keys.chunks(1_000) {
+            index.validate();
+            assert!(
+                entries(&index, KeyRange::ALL, Order::Ascending)
+                    == entries(&twin, KeyRange::ALL, Order::Ascending)
+            );
+            let stored = doomed.iter().filter(|key| twin.delete(key)).count();
+            assert_eq!(index.delete_batch(doomed), stored as u64);
+        }
+        assert!(index.is_empty());
+    }
+}
+
+#[test]
+fn deleting_a_range_frees_its_subtrees() {
+    for shape in [paths, long] {
+        let mut random = Rng::with_seed(6);
+        let mut keys: Vec<_> = (0..10_000).map(|_| shape(&mut random)).collect();
+        let mut index = index_of(&keys);
+        let full = index.bytes();
+        keys.sort();
+        keys.dedup();
+        for turn in (0..3).cycle().take(30) {
+            let len = keys.len() / 7;
+            let start = [0, random.usize(..keys.len() - len), keys.len() - len - 1][turn];
+            let deleted = index.delete_range(&keys[start]..=&keys[start + len]);
+            assert_eq!(deleted, keys.drain(start..=start + len).count() as u64);
+            index.validate();
+            let left = entries(&index, KeyRange::ALL, Order::Ascending);
+            assert!(left.iter().map(|entry| &entry.0).eq(&keys));
+        }
+        assert!(index.bytes() < full / 10, "{} of {full} bytes are left", index.bytes());
+    }
 }

@@ -9,15 +9,19 @@ pub(super) const MAX_DEPTH: usize = 32;
 
 /// At each depth, a node and a position in it. In the leaf, the position may be the length.
 #[derive(Clone, Copy)]
-pub(super) struct Cursor {
+pub(in crate::strings) struct Cursor {
     nodes: [u32; MAX_DEPTH],
     positions: [u8; MAX_DEPTH],
+    /// After a descent by key, the most bytes that an inner node on the way skips.
+    pub(super) skipped: usize,
+    /// The tree's [`shape`](Tree::shape) at that descent, or else 0.
+    pub(super) shape: u64,
 }
 
 impl Cursor {
     #[inline(always)]
-    pub(super) fn new() -> Self {
-        Self { nodes: [0; MAX_DEPTH], positions: [0; MAX_DEPTH] }
+    pub(in crate::strings) fn new() -> Self {
+        Self { nodes: [0; MAX_DEPTH], positions: [0; MAX_DEPTH], skipped: 0, shape: 0 }
     }
 
     #[inline(always)]
@@ -87,10 +91,10 @@ impl Tree {
         cursor
     }
 
-    /// Records that the cursor's leaf has gained or lost keys.
+    /// Records that the cursor's node at `depth` has gained or lost keys.
     #[inline(always)]
-    pub(super) fn recount(&mut self, cursor: &Cursor, change: i32) {
-        for depth in 0..self.leaf_depth {
+    pub(super) fn recount(&mut self, cursor: &Cursor, depth: usize, change: i32) {
+        for depth in 0..depth {
             let (node, position) = cursor.at(depth);
             let inner = &mut self.nodes[node];
             let mut child = inner.child(position);

@@ -11,27 +11,35 @@ use crate::memory::Shortage;
 
 impl Tree {
     /// Stores `if_absent`, or what `if_present` makes of the key's value. Returns that old value.
+    /// The cursor is new, or the key's from [`descend_together`](Self::descend_together).
     #[inline]
     pub(in crate::strings) fn store(
         &mut self,
         key: &[u8],
+        cursor: &mut Cursor,
         if_absent: u64,
         if_present: impl FnOnce(u64) -> Result<u64>,
     ) -> Result<Option<u64>> {
-        let Some((leaf, position)) = self.find_or_add(key, if_absent)? else { return Ok(None) };
+        let Some((leaf, position)) = self.find_or_add(key, cursor, if_absent)? else {
+            return Ok(None);
+        };
         let old = self.nodes[leaf].value(position);
         self.nodes[leaf].set_value(position, if_present(old)?);
         Ok(Some(old))
     }
 
     /// The leaf and position of a key that is stored already. Any other is added.
-    fn find_or_add(&mut self, key: &[u8], value: u64) -> Result<Option<(u32, usize)>, Shortage> {
+    fn find_or_add(
+        &mut self,
+        key: &[u8],
+        cursor: &mut Cursor,
+        value: u64,
+    ) -> Result<Option<(u32, usize)>, Shortage> {
         if self.len == 0 {
             return self.plant(key, value).map(|()| None);
         }
-        let mut cursor = Cursor::new();
         loop {
-            let place = self.locate(Probe::exact(key), &mut cursor);
+            let place = self.locate(Probe::exact(key), cursor);
             let (leaf, position) = cursor.at(self.leaf_depth);
             if place == Place::Stored {
                 return Ok(Some((leaf, position)));
@@ -40,15 +48,15 @@ impl Tree {
                 return Err(Shortage::References);
             }
             if !self.nodes[leaf].has_room(footprint(key.len())) {
-                self.split_on_path(&cursor)?;
+                self.split_on_path(cursor)?;
                 continue;
             }
             let key = self.long_keys.admit(key)?;
             if let Place::Outside { shared } = place {
-                self.limit_skips(&cursor, shared);
+                self.limit_skips(cursor, shared);
             }
             self.nodes[leaf].insert(position, key, value, &self.long_keys);
-            self.recount(&cursor, 1);
+            self.recount(cursor, self.leaf_depth, 1);
             return Ok(None);
         }
     }
@@ -60,6 +68,7 @@ impl Tree {
         leaf.set_skip(key.len(), &self.long_keys);
         self.root = self.nodes.allocate(leaf).inspect_err(|_| self.clear())?;
         self.len = 1;
+        self.shape += 1;
         Ok(())
     }
 
@@ -68,6 +77,7 @@ impl Tree {
             let node = &mut self.nodes[cursor.at(depth).0];
             if node.skip() > shared {
                 node.set_skip(shared, &self.long_keys);
+                self.shape += u64::from(depth < self.leaf_depth);
             }
         }
     }
@@ -118,6 +128,7 @@ impl Tree {
             return Err(Shortage::References);
         }
         self.nodes.reserve(if depth == 0 { 2 } else { 1 })?;
+        self.shape += 1;
         let (left, is_leaf) = (cursor.at(depth).0, depth == self.leaf_depth);
         let (old, mut buffer) = (self.nodes[left], [0; MAX_INLINE]);
         let (separator, first_key, moved_keys) = if is_leaf {

@@ -20,6 +20,7 @@ mod span;
 #[cfg(feature = "testing")]
 mod validate;
 
+pub(super) use cursor::Cursor;
 use long_keys::LongKeys;
 use node::{Child, Node};
 pub(super) use search::GROUP;
@@ -36,12 +37,15 @@ pub(super) struct Tree {
     /// The depth of the leaves, where the root's is 0.
     leaf_depth: usize,
     len: u32,
+    /// Counts the changes after which a key may take another way down, from 1. A batch finds its
+    /// leaves ahead, and this says whether they still hold.
+    shape: u64,
 }
 
 impl Tree {
     pub(super) fn new(budget: &Budget) -> Self {
         let (nodes, long_keys) = (Pool::new(budget), LongKeys::new(budget));
-        Self { nodes, long_keys, root: 0, leaf_depth: 0, len: 0 }
+        Self { nodes, long_keys, root: 0, leaf_depth: 0, len: 0, shape: 1 }
     }
 
     pub(super) fn len(&self) -> u64 {
@@ -52,6 +56,7 @@ impl Tree {
         self.nodes.clear();
         self.long_keys.clear();
         (self.leaf_depth, self.len) = (0, 0);
+        self.shape += 1;
     }
 
     #[inline(always)]

@@ -177,6 +177,14 @@ impl Node {
         prefetch(&self.body[CACHE_LINE - HEADER..][..7 * CACHE_LINE]);
     }
 
+    /// Starts loading the record that a new key at `position` is checked against, and its room.
+    #[inline(always)]
+    pub(super) fn prefetch_insertion(&self, position: usize, len: usize) {
+        prefetch(&self.record(position.saturating_sub(1))[0]);
+        let top = usize::from(self.top);
+        prefetch(&self.body[top.saturating_sub(footprint(len))..top]);
+    }
+
     #[inline(always)]
     pub(super) fn prefetch_header(&self) {
         prefetch(&self.len);

@@ -18,39 +18,65 @@ const SPARSE: usize = CAPACITY / 3;
 const MERGED: usize = CAPACITY * 3 / 4;
 
 impl Tree {
-    pub(in crate::strings) fn remove(&mut self, key: &[u8]) -> Option<u64> {
-        let mut cursor = Cursor::new();
-        if self.len == 0 || self.locate(Probe::exact(key), &mut cursor) != Place::Stored {
+    /// The cursor is new, or the key's from [`descend_together`](Self::descend_together).
+    pub(in crate::strings) fn remove(&mut self, key: &[u8], cursor: &mut Cursor) -> Option<u64> {
+        if self.len == 0 || self.locate(Probe::exact(key), cursor) != Place::Stored {
             return None;
         }
         let (leaf, position) = cursor.at(self.leaf_depth);
         let value = self.nodes[leaf].value(position);
-        self.remove_from_leaf(&cursor, 1);
+        self.discard(leaf, position..position + 1);
+        self.recount(cursor, self.leaf_depth, -1);
+        if self.nodes[leaf].used() < SPARSE {
+            self.shrink(cursor);
+        }
         Some(value)
     }
 
-    /// Removes a leaf's worth at a time, and returns the number of keys.
+    /// Returns the number of keys. Whole subtrees are detached, so this takes at most two steps for
+    /// each level, and reads the leaves in between only if there are long keys to free.
     pub(in crate::strings) fn remove_range(&mut self, range: KeyRange) -> u64 {
         let Range { start, end } = self.span(range).ranks();
-        let mut remaining = (end - start) as usize;
-        while remaining > 0 {
-            let cursor = self.cursor_at(start);
-            let (leaf, position) = cursor.at(self.leaf_depth);
-            let count = remaining.min(self.nodes[leaf].len() - position);
-            self.remove_from_leaf(&cursor, count);
-            remaining -= count;
+        if end - start == self.len() {
+            self.clear();
+        } else if start < end {
+            let mut remaining = (end - start) as u32;
+            while remaining > 0 {
+                remaining -= self.remove_widest_run(&self.cursor_at(start), remaining);
+            }
+            for rank in [start.saturating_sub(1), start.min(self.len() - 1)] {
+                self.shrink(&self.cursor_at(rank));
+            }
         }
         end - start
     }
 
-    #[inline(always)]
-    fn remove_from_leaf(&mut self, cursor: &Cursor, count: usize) {
-        let (leaf, position) = cursor.at(self.leaf_depth);
-        self.discard(leaf, position..position + count);
-        self.recount(cursor, -(count as i32));
-        if self.nodes[leaf].used() < SPARSE {
-            self.shrink(cursor);
+    /// Removes up to `limit` keys from the cursor on, as entries of the highest node that has whole
+    /// ones there, and says how many. The node keeps an entry, or else a higher one would have done.
+    fn remove_widest_run(&mut self, cursor: &Cursor, limit: u32) -> u32 {
+        let starts_doomed_node = |depth: usize| {
+            let (parent, position) = cursor.at(depth - 1);
+            cursor.at(depth).1 == 0 && self.nodes[parent].child(position).keys <= limit
+        };
+        let mut depth = self.leaf_depth;
+        while depth > 0 && starts_doomed_node(depth) {
+            depth -= 1;
         }
+
+        let (node, start) = cursor.at(depth);
+        let (mut end, mut removed) = (start, 0);
+        if depth == self.leaf_depth {
+            removed = limit.min((self.nodes[node].len() - start) as u32);
+            self.discard(node, start..start + removed as usize);
+        } else {
+            let inner = &self.nodes[node];
+            while end < inner.len() && inner.child(end).keys <= limit - removed {
+                (end, removed) = (end + 1, removed + inner.child(end).keys);
+            }
+            self.drop_children(node, depth, start..end);
+        }
+        self.recount(cursor, depth, removed.wrapping_neg() as i32);
+        removed
     }
 
     #[inline(always)]
@@ -71,10 +97,8 @@ impl Tree {
             let (node, (parent, position)) =
                 (&self.nodes[cursor.at(depth).0], cursor.at(depth - 1));
             if node.len() == 0 {
-                self.drop_child(parent, position);
-            } else if node.used() >= SPARSE {
-                break;
-            } else if !self.merge(parent, position + 1) {
+                self.drop_children(parent, depth - 1, position..position + 1);
+            } else if node.used() < SPARSE && !self.merge(parent, position + 1) {
                 self.merge(parent, position);
             }
         }
@@ -82,21 +106,33 @@ impl Tree {
             self.nodes.free(self.root);
             self.root = self.nodes[self.root].child(0).node;
             self.leaf_depth -= 1;
+            self.shape += 1;
         }
         while let Some((from, to)) = self.nodes.compact() {
             self.repoint(from, to);
+            self.shape += 1;
         }
     }
 
-    fn drop_child(&mut self, parent: u32, mut position: usize) {
-        self.nodes.free(self.nodes[parent].child(position).node);
-        if position == 0 && self.nodes[parent].len() > 1 {
-            // The second child takes over the empty separator, and loses its own.
-            let second = self.nodes[parent].child(1);
-            self.nodes[parent].set_value(0, second);
-            position = 1;
+    /// Takes subtrees from an inner node at `depth`. The recursion is as deep as they are high.
+    fn drop_children(&mut self, node: u32, depth: usize, mut positions: Range<usize>) {
+        for position in positions.clone() {
+            let child = self.nodes[node].child(position).node;
+            if depth + 1 < self.leaf_depth {
+                self.drop_children(child, depth + 1, 0..self.nodes[child].len());
+            } else if self.long_keys.len() > 0 {
+                self.discard(child, 0..self.nodes[child].len());
+            }
+            self.nodes.free(child);
         }
-        self.discard(parent, position..position + 1);
+        if positions.start == 0 && positions.end < self.nodes[node].len() {
+            // The next child takes over the empty separator, and loses its own.
+            let next = self.nodes[node].child(positions.end);
+            self.nodes[node].set_value(0, next);
+            positions = 1..positions.end + 1;
+        }
+        self.discard(node, positions);
+        self.shape += 1;
     }
 
     /// Moves a child's entries to the child before it, if both exist and the entries fit.
@@ -127,6 +163,7 @@ impl Tree {
         let inner = &mut self.nodes[parent];
         inner.set_value(position - 1, Child { node: left.node, keys: left.keys + right.keys });
         inner.remove(position..position + 1);
+        self.shape += 1;
         true
     }
 

@@ -13,7 +13,7 @@ use crate::Order;
 use crate::simd::prefetch;
 use crate::strings::key_range::Cut;
 
-/// How many keys [`Tree::prefetch`] takes down the tree together.
+/// How many keys [`Tree::descend_together`] takes.
 pub(in crate::strings) const GROUP: usize = 16;
 
 /// What a search found at its cursor.
@@ -38,29 +38,53 @@ impl Tree {
         self.get_in(node, key)
     }
 
+    /// Looks for a key whose cursor has just come from [`descend_together`](Self::descend_together).
+    #[inline(always)]
+    pub(in crate::strings) fn get_at(&self, cursor: &Cursor, key: &[u8]) -> Option<u64> {
+        self.get_in(cursor.at(self.leaf_depth).0, key)
+    }
+
     /// Looks for a key in the leaf to which it leads.
     #[inline(always)]
-    pub(in crate::strings) fn get_in(&self, leaf: u32, key: &[u8]) -> Option<u64> {
+    fn get_in(&self, leaf: u32, key: &[u8]) -> Option<u64> {
         let leaf = (self.len > 0).then(|| &self.nodes[leaf])?;
         self.search(leaf, Probe::exact(key)).ok().map(|position| leaf.value(position))
     }
 
-    /// The leaves of up to [`GROUP`] keys, brought into the cache with the misses overlapping.
-    pub(in crate::strings) fn prefetch(&self, keys: &[&[u8]]) -> [u32; GROUP] {
-        let mut nodes = [self.root; GROUP];
-        for _ in 0..self.leaf_depth {
-            for (node, key) in nodes.iter_mut().zip(keys) {
-                let inner = &self.nodes[*node];
-                *node = inner.child(self.route(inner, Probe::exact(key))).node;
-                self.nodes[*node].prefetch_slots();
+    /// Takes the cursors of up to [`GROUP`] keys to their leaves a level at a time, so that their
+    /// cache misses overlap, and starts loading what will be used there.
+    #[inline]
+    pub(in crate::strings) fn descend_together(
+        &self,
+        keys: &[&[u8]],
+        cursors: &mut [Cursor; GROUP],
+        will_insert: bool,
+    ) {
+        for cursor in &mut cursors[..keys.len()] {
+            cursor.set(0, self.root, 0);
+            (cursor.skipped, cursor.shape) = (0, self.shape);
+        }
+        for depth in 0..self.leaf_depth {
+            for (cursor, key) in cursors.iter_mut().zip(keys) {
+                let node = cursor.at(depth).0;
+                let inner = &self.nodes[node];
+                let position = self.route(inner, Probe::exact(key));
+                let child = inner.child(position).node;
+                self.nodes[child].prefetch_slots();
+                cursor.set(depth, node, position);
+                cursor.set(depth + 1, child, 0);
+                cursor.skipped = cursor.skipped.max(inner.skip());
             }
         }
         if self.leaf_depth > 0 {
-            for (&leaf, key) in nodes.iter().zip(keys) {
-                self.nodes[leaf].ties(Probe::exact(key));
+            for (cursor, key) in cursors.iter().zip(keys) {
+                let leaf = &self.nodes[cursor.at(self.leaf_depth).0];
+                let ties = leaf.ties(Probe::exact(key));
+                if will_insert {
+                    leaf.prefetch_insertion(ties.start, key.len());
+                }
             }
         }
-        nodes
     }
 
     /// The first entry of a walk that starts at a cut.
@@ -88,22 +112,25 @@ impl Tree {
         (self.key(&self.nodes[leaf], position), self.nodes[leaf].value(position))
     }
 
-    /// Puts the cursor at the first key that is not below the probe. The tree is not empty.
+    /// Puts the cursor at the first key that is not below the probe. The tree is not empty, and
+    /// the cursor is new or has been down for this probe.
     #[inline(always)]
     pub(super) fn locate(&self, probe: Probe, cursor: &mut Cursor) -> Place {
-        let skipped = self.descend(probe, cursor);
-        self.locate_in_leaf(probe, skipped, cursor)
+        if cursor.shape != self.shape {
+            self.descend(probe, cursor);
+        }
+        self.locate_in_leaf(probe, cursor)
     }
 
     /// The cursors at some cuts. Their leaves load together. The tree is not empty.
     pub(super) fn seek<const N: usize>(&self, cuts: [Cut; N]) -> [Cursor; N] {
-        let (mut cursors, mut skipped) = ([Cursor::new(); N], [0; N]);
-        for (at, cursor) in cursors.iter_mut().enumerate() {
-            skipped[at] = self.descend(cuts[at].into(), cursor);
+        let mut cursors = [Cursor::new(); N];
+        for (cursor, cut) in cursors.iter_mut().zip(cuts) {
+            self.descend(cut.into(), cursor);
         }
-        for (at, cursor) in cursors.iter_mut().enumerate() {
-            let place = self.locate_in_leaf(cuts[at].into(), skipped[at], cursor);
-            if place == Place::Stored && matches!(cuts[at], Cut::After(_)) {
+        for (cursor, cut) in cursors.iter_mut().zip(cuts) {
+            let place = self.locate_in_leaf(cut.into(), cursor);
+            if place == Place::Stored && matches!(cut, Cut::After(_)) {
                 let (leaf, position) = cursor.at(self.leaf_depth);
                 cursor.set(self.leaf_depth, leaf, position + 1);
             }
@@ -111,9 +138,9 @@ impl Tree {
         cursors
     }
 
-    /// Takes the cursor to a leaf, and returns the most bytes that a node above it skips.
+    /// Takes the cursor to a leaf.
     #[inline(always)]
-    fn descend(&self, probe: Probe, cursor: &mut Cursor) -> usize {
+    fn descend(&self, probe: Probe, cursor: &mut Cursor) {
         let (mut node, mut skipped) = (self.root, 0);
         for depth in 0..self.leaf_depth {
             let inner = &self.nodes[node];
@@ -122,11 +149,11 @@ impl Tree {
             (node, skipped) = (child, skipped.max(inner.skip()));
         }
         cursor.set(self.leaf_depth, node, 0);
-        skipped
+        (cursor.skipped, cursor.shape) = (skipped, self.shape);
     }
 
     #[inline(always)]
-    fn locate_in_leaf(&self, probe: Probe, skipped: usize, cursor: &mut Cursor) -> Place {
+    fn locate_in_leaf(&self, probe: Probe, cursor: &mut Cursor) -> Place {
         let node = cursor.at(self.leaf_depth).0;
         let leaf = &self.nodes[node];
         let found = self.search(leaf, probe);
@@ -136,7 +163,7 @@ impl Tree {
             return Place::Stored;
         }
         let neighbour = self.key(leaf, position.saturating_sub(1));
-        if probe.key.starts_with(&neighbour[..skipped.max(leaf.skip())]) {
+        if probe.key.starts_with(&neighbour[..cursor.skipped.max(leaf.skip())]) {
             return Place::Gap;
         }
         self.correct(probe, neighbour, cursor)
@@ -151,6 +178,7 @@ impl Tree {
         let is_above = probe.order_of(neighbour).is_lt();
         let order = if is_above { Order::Descending } else { Order::Ascending };
         self.enter(cursor, cursor.at(depth).0, depth, order);
+        cursor.shape = 0;
         Place::Outside { shared }
     }
 
