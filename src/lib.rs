@@ -27,6 +27,7 @@ pub mod window;
 
 mod ffi;
 #[cfg(feature = "testing")]
+#[doc(hidden)]
 pub mod testing;
 
 pub use error::{BatchError, Error, ErrorKind, Result};

@@ -7,6 +7,8 @@ thread_local! {
     static AVX2: Cell<bool> = const { Cell::new(false) };
     static ALLOCATIONS_LEFT: Cell<Option<usize>> = const { Cell::new(None) };
     static ALLOCATION_FAILED: Cell<bool> = const { Cell::new(false) };
+    static ALLOCATIONS_PANIC: Cell<bool> = const { Cell::new(false) };
+    static HANDLES_PANIC: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Indexes created inside `work` take the scalar path if `scalar` is set, whatever the CPU.
@@ -35,6 +37,26 @@ pub fn with_allocations<R>(allowed: usize, work: impl FnOnce() -> R) -> (R, bool
     (result, ALLOCATION_FAILED.replace(false))
 }
 
+/// As [`with_allocations`], but an allocation that would fail panics. `work` must catch that.
+pub fn with_panic_after<R>(allowed: usize, work: impl FnOnce() -> R) -> (R, bool) {
+    ALLOCATIONS_PANIC.set(true);
+    let result = with_allocations(allowed, work);
+    ALLOCATIONS_PANIC.set(false);
+    result
+}
+
+/// Each C function that `work` calls panics as soon as it has its handle to read or change.
+pub fn with_panicking_handles<R>(work: impl FnOnce() -> R) -> R {
+    HANDLES_PANIC.set(true);
+    let result = work();
+    HANDLES_PANIC.set(false);
+    result
+}
+
+pub(crate) fn enter_handle() {
+    assert!(!HANDLES_PANIC.get(), "forced");
+}
+
 pub(crate) fn scalar_forced() -> bool {
     SCALAR.get()
 }
@@ -47,5 +69,6 @@ pub(crate) fn allocation_fails() -> bool {
     let Some(left) = ALLOCATIONS_LEFT.get() else { return false };
     ALLOCATIONS_LEFT.set(Some(left.saturating_sub(1)));
     ALLOCATION_FAILED.set(ALLOCATION_FAILED.get() || left == 0);
+    assert!(left > 0 || !ALLOCATIONS_PANIC.take(), "forced");
     left == 0
 }

@@ -113,6 +113,8 @@ pub(super) fn read<H: Opaque>(
     guard(|| {
         let handle = required(handle, "the handle")?.handle();
         handle.check_readable()?;
+        #[cfg(feature = "testing")]
+        crate::testing::enter_handle();
         // SAFETY: no change is in progress on this thread, nor by the header's contract on another.
         body(unsafe { &*handle.index.get() })
     })
@@ -162,6 +164,8 @@ pub(super) unsafe fn change<H: Opaque>(
         handle.check_writable()?;
         handle.state.store(CHANGING, Relaxed);
         let on_panic = OnDrop(|| handle.state.store(BROKEN, Relaxed));
+        #[cfg(feature = "testing")]
+        crate::testing::enter_handle();
         // SAFETY: no walk or change was in progress, and `state` now refuses any that starts.
         let outcome = body(unsafe { &mut *handle.index.get() });
         std::mem::forget(on_panic);
