@@ -1,5 +1,5 @@
 /*
- * Loads the library named by its argument, and makes the thread's first error a lack of memory.
+ * Loads the library named by its argument, empties the heap, and makes the thread's first errors.
  * glibc allocates a loaded library's thread-locals on first use, and aborts if it cannot.
  */
 #define _POSIX_C_SOURCE 200809L
@@ -12,12 +12,14 @@
 
 int main(int argc, char **argv) {
     sdx_status (*create)(const char *, const sdx_ordered_options *, sdx_ordered **);
+    sdx_status (*load)(const char *, const char **);
     const char *(*last_error)(void);
     const struct rlimit limit = {64 << 20, 64 << 20};
     sdx_ordered *index;
 
     void *library = argc == 2 ? dlopen(argv[1], RTLD_NOW | RTLD_LOCAL) : NULL;
     if (!library || !(*(void **)&create = dlsym(library, "sdx_ordered_create")) ||
+        !(*(void **)&load = dlsym(library, "sdx_plugin_load")) ||
         !(*(void **)&last_error = dlsym(library, "sdx_last_error")) ||
         setrlimit(RLIMIT_AS, &limit) != 0)
         return 2;
@@ -26,5 +28,8 @@ int main(int argc, char **argv) {
         do taken = malloc(size);
         while (taken);
     }
-    return create(NULL, NULL, &index) != SDX_ERR_NO_MEMORY || !strstr(last_error(), "no memory");
+    return !last_error() || create(NULL, NULL, NULL) != SDX_ERR_ARGUMENT ||
+           load("./absent.so", NULL) != SDX_ERR_NO_MEMORY ||
+           load("./ttree.so", NULL) != SDX_ERR_NO_MEMORY ||
+           create(NULL, NULL, &index) != SDX_ERR_NO_MEMORY || !strstr(last_error(), "no memory");
 }

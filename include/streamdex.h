@@ -95,7 +95,8 @@ const char *sdx_status_message(sdx_status status);
 
 /**
  * The cause of this thread's latest error, in UTF-8, or "" if it has had none. A call that does
- * not fail leaves it alone. The text lasts until the thread's next error or its end.
+ * not fail leaves it alone. The text lasts until the thread's next error or its end. While the
+ * heap is exhausted it says only that.
  */
 const char *sdx_last_error(void);
 
@@ -1229,7 +1230,7 @@ sdx_status sdx_plugin_register(const sdx_plugin *plugin);
  * Sets *name, which may be NULL, to the engine's name, as static text. The path is UTF-8, and the
  * system searches for one that has no slash. A file that cannot be loaded, a missing symbol and
  * whatever sdx_plugin_register refuses are SDX_ERR_PLUGIN. A file once loaded stays loaded, even
- * if it is refused. Unlike any other call, this one can abort if the heap is exhausted.
+ * if it is refused.
  */
 sdx_status sdx_plugin_load(const char *path, const char **name);
 

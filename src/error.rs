@@ -110,6 +110,11 @@ impl fmt::Display for BatchError {
 
 impl std::error::Error for BatchError {}
 
+/// Whether the system would refuse even a small block.
+pub(crate) fn heap_is_empty() -> bool {
+    std::hint::black_box(&mut Vec::<u8>::new()).try_reserve(4096).is_err()
+}
+
 struct FallibleText(String);
 
 impl Write for FallibleText {

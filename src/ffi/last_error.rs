@@ -1,10 +1,14 @@
 //! Each thread's latest error.
+//!
+//! In a library loaded by `dlopen`, glibc allocates a thread's thread-locals on their first use,
+//! and aborts if it cannot. So they are left alone while the heap is empty.
 
 use std::cell::UnsafeCell;
 use std::ffi::c_char;
 use std::io::Write;
 
-use crate::{Error, ErrorKind};
+use crate::Error;
+use crate::error::heap_is_empty;
 
 const LONGEST_CAUSE: usize = 511;
 
@@ -13,16 +17,23 @@ thread_local! {
     static CAUSE: UnsafeCell<[u8; LONGEST_CAUSE + 1]> = const { UnsafeCell::new([0; LONGEST_CAUSE + 1]) };
 }
 
+/// Out of line, or the compiler may take the address before the test that guards it.
+#[inline(never)]
+fn cause() -> *mut [u8; LONGEST_CAUSE + 1] {
+    CAUSE.with(UnsafeCell::get)
+}
+
 pub(super) fn text() -> *const c_char {
-    if starved::get() {
+    if starved::get() || heap_is_empty() {
         return c"the system has no memory left".as_ptr();
     }
-    CAUSE.with(|cause| cause.get().cast_const().cast())
+    cause().cast_const().cast()
 }
 
 pub(super) fn keep(error: &Error) {
-    let heap_is_empty = || std::hint::black_box(&mut Vec::<u8>::new()).try_reserve(4096).is_err();
-    if starved::set(error.kind() == ErrorKind::NoMemory && heap_is_empty()) {
+    let is_starved = heap_is_empty();
+    starved::set(is_starved);
+    if is_starved {
         return;
     }
     let mut text = [0; LONGEST_CAUSE + 1];
@@ -31,12 +42,11 @@ pub(super) fn keep(error: &Error) {
     let whole = str::from_utf8(&text).map_or_else(|cut| cut.valid_up_to(), |_| LONGEST_CAUSE);
     text[whole..].fill(0);
     // SAFETY: only this thread reaches the cell, and no reference to it is ever made.
-    CAUSE.with(|cause| unsafe { cause.get().write(text) });
+    unsafe { cause().write(text) };
 }
 
-/// Whether this thread's latest error came when the heap was empty. In a library loaded by `dlopen`, glibc
-/// allocates a thread's thread-locals on their first use and aborts if it cannot. So this one fact
-/// is kept under a pthread key, which is made only once memory has run out.
+/// Whether this thread's latest error came when the heap was empty. It is kept under a pthread key,
+/// which is made only once memory has run out.
 #[cfg(unix)]
 mod starved {
     use std::sync::OnceLock;
@@ -51,13 +61,14 @@ mod starved {
             .is_some_and(|key| !unsafe { libc::pthread_getspecific(key) }.is_null())
     }
 
-    /// Returns what `get` now does.
-    pub(super) fn set(is_starved: bool) -> bool {
+    pub(super) fn set(is_starved: bool) {
         let key =
             if is_starved { *KEY.get_or_init(create_key) } else { KEY.get().copied().flatten() };
         let mark = std::ptr::without_provenance(is_starved.into());
-        // SAFETY: the key was created, and its value is never dereferenced.
-        key.is_some_and(|key| unsafe { libc::pthread_setspecific(key, mark) } == 0) && is_starved
+        if let Some(key) = key {
+            // SAFETY: the key was created, and its value is never dereferenced.
+            unsafe { libc::pthread_setspecific(key, mark) };
+        }
     }
 
     fn create_key() -> Option<libc::pthread_key_t> {
@@ -73,7 +84,5 @@ mod starved {
         false
     }
 
-    pub(super) fn set(_: bool) -> bool {
-        false
-    }
+    pub(super) fn set(_: bool) {}
 }

@@ -27,7 +27,7 @@ pub unsafe extern "C" fn sdx_plugin_register(plugin: *const sdx_plugin) -> sdx_s
 /// Sets *name, which may be NULL, to the engine's name, as static text. The path is UTF-8, and the
 /// system searches for one that has no slash. A file that cannot be loaded, a missing symbol and
 /// whatever sdx_plugin_register refuses are SDX_ERR_PLUGIN. A file once loaded stays loaded, even
-/// if it is refused. Unlike any other call, this one can abort if the heap is exhausted.
+/// if it is refused.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdx_plugin_load(
     path: *const c_char,

@@ -67,7 +67,8 @@ pub extern "C" fn sdx_status_message(status: sdx_status) -> *const c_char {
 }
 
 /// The cause of this thread's latest error, in UTF-8, or "" if it has had none. A call that does
-/// not fail leaves it alone. The text lasts until the thread's next error or its end.
+/// not fail leaves it alone. The text lasts until the thread's next error or its end. While the
+/// heap is exhausted it says only that.
 #[unsafe(no_mangle)]
 pub extern "C" fn sdx_last_error() -> *const c_char {
     last_error::text()

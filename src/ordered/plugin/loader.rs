@@ -1,18 +1,19 @@
 //! Takes plug-ins in, from a struct or from a shared object.
 #![allow(unsafe_code)]
 
-use std::error::Error as _;
 use std::ffi::CStr;
+use std::fmt::Display;
 use std::path::Path;
 use std::ptr::NonNull;
 
-use libloading::Library;
-
 use super::Plugin;
 use super::abi::sdx_plugin;
-use crate::Result;
-use crate::error::{ensure, error};
+use crate::error::{ensure, error, heap_is_empty};
+use crate::memory::Shortage;
 use crate::ordered::registry;
+use crate::{Error, Result};
+
+const SYMBOL: &CStr = c"sdx_plugin_init";
 
 type Init = unsafe extern "C" fn() -> *const sdx_plugin;
 
@@ -36,15 +37,8 @@ pub(crate) unsafe fn load_path(path: &Path) -> Result<&'static CStr> {
     // To the system's loader, an empty path means the running program.
     ensure!(!path.as_os_str().is_empty(), Plugin, "the plug-in's path is empty");
     // SAFETY: promised by the caller.
-    let library = unsafe { open(path) }.map_err(|fault| {
-        error!(Plugin, "the plug-in cannot be loaded: {}", fault.source().unwrap_or(&fault))
-    })?;
-    // Never closed, even on failure: its initialisers may have registered an engine already.
-    let library = std::mem::ManuallyDrop::new(library);
+    let init = unsafe { find_init(path) }?;
     let file = path.display();
-    // SAFETY: the caller promises that a symbol of this name has this type.
-    let symbol = unsafe { library.get::<Option<Init>>(c"sdx_plugin_init") };
-    let init = symbol.ok().and_then(|symbol| *symbol);
     let init = init.ok_or_else(|| error!(Plugin, "{file} does not export sdx_plugin_init"))?;
     // SAFETY: the library is loaded, and the function takes no arguments.
     let description = NonNull::new(unsafe { init() }.cast_mut())
@@ -60,21 +54,49 @@ pub(crate) unsafe fn register(description: NonNull<sdx_plugin>) -> Result<&'stat
     registry::add(unsafe { Plugin::new(description) }?)
 }
 
-/// Binds every symbol at once: a missing one is then an error here, and does not end the process
-/// at its first use.
+/// Loads a file and looks for its `sdx_plugin_init`. The file is never closed, even if it is then
+/// refused: its initialisers may have registered an engine already.
+///
+/// `libloading::Library` copies the path and the system's complaint, and aborts if it cannot.
 ///
 /// # Safety
-/// The file's initialisers are safe to run.
-unsafe fn open(path: &Path) -> Result<Library, libloading::Error> {
-    #[cfg(unix)]
-    {
-        use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
-        // SAFETY: promised by the caller.
-        unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) }.map(Library::from)
-    }
-    #[cfg(not(unix))]
+/// As for [`load`].
+#[cfg(unix)]
+unsafe fn find_init(path: &Path) -> Result<Option<Init>> {
+    use libloading::os::unix::{RTLD_LOCAL, RTLD_NOW, with_dlerror};
+
+    let (path, mut text) = (path.as_os_str().as_encoded_bytes(), [0; libc::PATH_MAX as usize]);
+    ensure!(path.len() < text.len(), Plugin, "the plug-in's path is too long");
+    ensure!(!path.contains(&0), Plugin, "the plug-in's path contains a NUL");
+    text[..path.len()].copy_from_slice(path);
+    // Every symbol is bound now, so that a missing one is an error and does not end the process.
+    // SAFETY: `text` ends with a NUL, and the caller vouches for the file's initialisers.
+    let open =
+        || NonNull::new(unsafe { libc::dlopen(text.as_ptr().cast(), RTLD_NOW | RTLD_LOCAL) });
+    let library =
+        with_dlerror(open, |cause| not_loaded(cause.to_str().unwrap_or("unreadable cause")))
+            .map_err(|error| error.unwrap_or_else(|| not_loaded("no cause was given")))?;
+    // SAFETY: the library is open, and the caller promises that this symbol is an `Init`.
+    Ok(unsafe {
+        let symbol = libc::dlsym(library.as_ptr(), SYMBOL.as_ptr());
+        std::mem::transmute::<*mut libc::c_void, Option<Init>>(symbol)
+    })
+}
+
+/// # Safety
+/// As for [`load`].
+#[cfg(not(unix))]
+unsafe fn find_init(path: &Path) -> Result<Option<Init>> {
     // SAFETY: promised by the caller.
-    unsafe {
-        Library::new(path)
+    let library = unsafe { libloading::Library::new(path) }.map_err(not_loaded)?;
+    let library = std::mem::ManuallyDrop::new(library);
+    // SAFETY: the caller promises that this symbol is an `Init`.
+    Ok(unsafe { library.get::<Option<Init>>(SYMBOL) }.ok().and_then(|symbol| *symbol))
+}
+
+fn not_loaded(cause: impl Display) -> Error {
+    match heap_is_empty() {
+        true => Shortage::System.into(),
+        false => error!(Plugin, "the plug-in cannot be loaded: {cause}"),
     }
 }
