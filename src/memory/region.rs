@@ -1,4 +1,7 @@
 //! A resizable block of uninitialised memory: on the heap while small, then a mapping of its own.
+//!
+//! A mapping stays one while it shrinks, down to an eighth of the size at which it began. That copies
+//! nothing, and the pages go to the system, where `malloc` would have kept them.
 #![allow(unsafe_code)]
 
 use std::alloc::{self, Layout};
@@ -12,6 +15,9 @@ pub(super) const HUGE_PAGE: usize = 2 << 20;
 
 /// A multiple of every page size in use.
 const PAGE: usize = 64 << 10;
+
+/// A process may have only about 65,000 mappings, which at this size are 16 GiB.
+const LEAST_MAPPING: usize = 4 * PAGE;
 
 /// Room for values of type `T`, which it never reads or drops.
 pub(super) struct Region<T> {
@@ -69,19 +75,16 @@ impl<T> Region<T> {
 
     /// Keeps the contents up to the smaller of the two sizes. Resizing to 0 always succeeds.
     pub(super) fn resize(&mut self, bytes: usize) -> Result<(), Shortage> {
-        let (old, new) = match is_mapped(bytes) {
-            true => (self.bytes, bytes.checked_next_multiple_of(PAGE).ok_or(Shortage::System)?),
-            false => (self.bytes, bytes),
-        };
+        let (old, new) = (self.bytes, block_size(self.bytes, bytes).ok_or(Shortage::System)?);
         let growth = new.saturating_sub(old);
         self.budget.charge(growth)?;
         // SAFETY: `start` and `old` describe this region's block, which `&mut self` has to itself.
-        let Some(start) = (unsafe { reallocate(self.start, old, new) }) else {
+        if unsafe { reallocate(&mut self.start, old, new) }.is_none() {
             self.budget.refund(growth);
             return Err(Shortage::System);
-        };
+        }
         self.budget.refund(old.saturating_sub(new));
-        (self.start, self.bytes) = (start, new);
+        self.bytes = new;
         Ok(())
     }
 }
@@ -94,23 +97,44 @@ impl<T> Drop for Region<T> {
     }
 }
 
-fn is_mapped(bytes: usize) -> bool {
+fn is_large(bytes: usize) -> bool {
     cfg!(target_os = "linux") && bytes >= HUGE_PAGE
 }
 
-/// One step of growth. A mapping grows without copying, so its steps can be small.
+/// A block's size tells its kind, which saves a word in every array.
+fn is_mapped(bytes: usize) -> bool {
+    cfg!(target_os = "linux") && bytes >= LEAST_MAPPING && bytes.is_multiple_of(PAGE)
+}
+
+/// The size of the block for `wanted` bytes that follows one of `old`.
+fn block_size(old: usize, wanted: usize) -> Option<usize> {
+    match is_large(wanted) || (is_mapped(old) && wanted >= LEAST_MAPPING) {
+        true => wanted.checked_next_multiple_of(PAGE),
+        // A block on the heap must not have the size of a mapping.
+        false => Some(wanted + usize::from(is_mapped(wanted))),
+    }
+}
+
+/// One step of growth.
 #[inline]
 fn headroom(bytes: usize) -> usize {
-    if is_mapped(bytes) { HUGE_PAGE.max(bytes / 64) } else { bytes / 2 }
+    if is_large(bytes) { HUGE_PAGE.max(mapped_step(bytes)) } else { bytes / 2 }
+}
+
+/// A mapping grows without copying, so its steps can be small. It shrinks by the same steps, and
+/// their bound is that of the pause: unmapping small pages takes a millisecond for 20 MiB.
+#[inline]
+fn mapped_step(bytes: usize) -> usize {
+    (bytes / 64).min(4 * HUGE_PAGE)
 }
 
 /// The size to ask for when `needed` bytes are wanted now and more may be later.
 fn roomy(needed: usize) -> Option<usize> {
-    let bytes = match is_mapped(needed) {
-        true => needed.checked_add(needed / 64)?,
+    let bytes = match is_large(needed) {
+        true => needed.checked_add(mapped_step(needed))?,
         false => needed.checked_add(headroom(needed))?,
     };
-    if is_mapped(bytes) { bytes.checked_next_multiple_of(HUGE_PAGE) } else { Some(bytes) }
+    if is_large(bytes) { bytes.checked_next_multiple_of(HUGE_PAGE) } else { Some(bytes) }
 }
 
 fn layout<T>(bytes: usize) -> Option<Layout> {
@@ -129,24 +153,29 @@ fn allocate<T>(bytes: usize) -> Option<NonNull<T>> {
     NonNull::new(unsafe { alloc::alloc(layout::<T>(bytes)?) }.cast())
 }
 
+/// On failure the block keeps its size and contents, but it may have moved.
+///
 /// # Safety
-/// `start` is a block of `old` bytes from this module. On success it is not used again.
-unsafe fn reallocate<T>(start: NonNull<T>, old: usize, new: usize) -> Option<NonNull<T>> {
+/// `start` is a block of `old` bytes from this module, with no borrow of it alive.
+unsafe fn reallocate<T>(start: &mut NonNull<T>, old: usize, new: usize) -> Option<()> {
     if new > 0 {
         Shortage::inject().ok()?;
     }
     #[cfg(target_os = "linux")]
     if is_mapped(old) && is_mapped(new) {
+        let mut address = start.cast();
         // SAFETY: a block of that size is a whole mapping.
-        return unsafe { mapping::remap(start.cast(), old, new) }.map(NonNull::cast);
+        let outcome = unsafe { mapping::remap(&mut address, old, new) };
+        *start = address.cast();
+        return outcome;
     }
     let fresh = allocate::<T>(new)?;
     // SAFETY: the blocks are distinct, and each holds at least the bytes copied.
     unsafe {
         fresh.cast::<u8>().copy_from_nonoverlapping(start.cast(), old.min(new));
-        release(start, old);
+        release(std::mem::replace(start, fresh), old);
     }
-    Some(fresh)
+    Some(())
 }
 
 /// # Safety
@@ -160,5 +189,29 @@ unsafe fn release<T>(start: NonNull<T>, bytes: usize) {
     if let Some(layout) = layout::<T>(bytes).filter(|_| bytes > 0) {
         // SAFETY: `allocate` used the same layout.
         unsafe { alloc::dealloc(start.as_ptr().cast(), layout) };
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_block_that_has_been_large_is_a_mapping() {
+        let mut region = Region::<u8>::new(&Budget::new(None, 0).unwrap());
+        region.resize(LEAST_MAPPING).unwrap();
+        assert!(!is_mapped(region.bytes()));
+
+        region.resize(50 * HUGE_PAGE).unwrap();
+        let start = region.start();
+        for needed in (LEAST_MAPPING..49 * HUGE_PAGE).step_by(4096).rev() {
+            let before = region.bytes();
+            region.trim(needed);
+            assert!(is_mapped(region.bytes()) && region.start() == start);
+            assert!((needed..=3 * needed).contains(&region.bytes()));
+            assert!(before - region.bytes() <= 2 * HUGE_PAGE, "a long pause at {needed} bytes");
+        }
+        region.trim(1000);
+        assert_eq!(region.bytes(), 1500);
     }
 }
