@@ -4,13 +4,17 @@
 //! power of two at or above `n`, a hash belongs to bucket `hash mod 2^k`, or to `hash mod 2^(k-1)`
 //! if that one does not exist yet.
 
+use super::id_hash::IdHash;
 use super::{Array, Budget, Shortage};
-use crate::simd::prefetch;
+use crate::simd::{prefetch, prefetch_line};
 
 const NONE: u32 = u32::MAX;
 
 /// A chain is a cache miss for each link, and a bucket is only four bytes.
 const BUCKETS_PER_ENTRY: usize = 2;
+
+/// Buckets split and merge in order, so their entries are loaded this many buckets early.
+const LOOKAHEAD: usize = 16;
 
 struct Entry<V> {
     id: u64,
@@ -21,11 +25,12 @@ struct Entry<V> {
 pub(crate) struct IdMap<V> {
     heads: Array<u32>,
     entries: Array<Entry<V>>,
+    hash: IdHash,
 }
 
 impl<V> IdMap<V> {
     pub(crate) fn new(budget: &Budget) -> Self {
-        Self { heads: Array::new(budget), entries: Array::new(budget) }
+        Self { heads: Array::new(budget), entries: Array::new(budget), hash: IdHash::random() }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -112,7 +117,7 @@ impl<V> IdMap<V> {
     #[inline]
     fn bucket(&self, id: u64) -> usize {
         let mask = self.heads.len().next_power_of_two() - 1;
-        let bucket = hash(id) as usize & mask;
+        let bucket = self.hash.of(id) as usize & mask;
         std::hint::select_unpredictable(bucket < self.heads.len(), bucket, bucket & (mask >> 1))
     }
 
@@ -153,6 +158,7 @@ impl<V> IdMap<V> {
         let added = self.heads.len();
         self.heads.push(NONE)?;
         let parent = added.checked_ilog2().map_or(0, |top_bit| added - (1 << top_bit));
+        self.prefetch_chain(parent + LOOKAHEAD);
         let chain = std::mem::replace(&mut self.heads[parent], NONE);
         self.relink_chain(chain);
         Ok(())
@@ -160,37 +166,81 @@ impl<V> IdMap<V> {
 
     fn remove_bucket(&mut self) {
         let chain = self.heads.pop().unwrap_or(NONE);
+        self.prefetch_chain(self.heads.len().wrapping_sub(LOOKAHEAD));
         self.relink_chain(chain);
         self.heads.trim();
     }
-}
 
-/// Mixes each byte of the id into all lower ones, and never into higher ones. So ids from a counter
-/// never collide and stay near each other, while ids in any stride are scattered.
-#[inline]
-fn hash(id: u64) -> u64 {
-    let mut word = id.swap_bytes().wrapping_add(0x2545_f491_4f6c_dd1d);
-    word ^= word.wrapping_mul(0x9e37_79b9_7f4a_7c16);
-    word.wrapping_mul(0xd6e8_feb8_6659_fd93).swap_bytes()
+    /// Whether a bucket is empty cannot be predicted, so nothing branches on it.
+    #[inline]
+    fn prefetch_chain(&self, bucket: usize) {
+        if let Some(&head) = self.heads.get(bucket) {
+            let position = self.len().min(head as usize);
+            prefetch_line(self.entries.as_ptr().wrapping_add(position).cast());
+        }
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use fastrand::Rng;
+
     use super::*;
+
+    fn map_of(key: u64, ids: impl IntoIterator<Item = u64>) -> IdMap<()> {
+        let budget = Budget::new(None, 0).unwrap();
+        let mut map = IdMap { hash: IdHash::with_key(key), ..IdMap::new(&budget) };
+        ids.into_iter().for_each(|id| map.insert(id, ()).unwrap());
+        map
+    }
+
+    /// The mean number of entries that finding an id reads. For random ids it is 1.3 at most.
+    fn probes(map: &IdMap<()>) -> f64 {
+        let mut chains = vec![0_u64; map.heads.len()];
+        map.iter().for_each(|(id, ())| chains[map.bucket(id)] += 1);
+        let total: u64 = chains.iter().map(|length| length * (length + 1) / 2).sum();
+        total as f64 / map.len() as f64
+    }
 
     #[test]
     fn ids_in_regular_strides_make_short_chains() {
-        for count in [300, 5000, 70_000] {
-            for stride in
-                (0..47).flat_map(|shift| [1 << shift, (1 << shift) + 1, 10_u64.pow(shift / 4)])
-            {
-                let mut map = IdMap::new(&Budget::new(None, 0).unwrap());
-                (0..count).for_each(|step| map.insert(step * stride, ()).unwrap());
-                let mut chains = vec![0_u64; map.heads.len()];
-                map.iter().for_each(|(id, ())| chains[map.bucket(id)] += 1);
-                let probes: u64 = chains.iter().map(|length| length * (length + 1) / 2).sum();
-                assert!(probes < 3 * count, "{count} ids in strides of {stride}: {probes} probes");
+        let twos = (1..64).flat_map(|shift| [(1 << shift) - 1, 1 << shift, (1 << shift) + 1]);
+        let tens = (1..19).map(|power| 10_u64.pow(power));
+        let fibonacci =
+            std::iter::successors(Some((2_u64, 3)), |&(a, b)| Some((b, a.checked_add(b)?)));
+        let mut rng = Rng::with_seed(1);
+        for stride in twos.chain(tens).chain(fibonacci.map(|(number, _)| number)) {
+            let large = if stride.is_power_of_two() { 40_000 } else { 3000 };
+            for count in [600, large].into_iter().filter(|&count| stride <= u64::MAX / count) {
+                let probes = probes(&map_of(rng.u64(..), (0..count).map(|step| step * stride)));
+                assert!(probes < 2.0, "{count} ids in strides of {stride}: {probes} probes");
             }
         }
+    }
+
+    #[test]
+    fn the_bits_of_round_doubles_make_short_chains() {
+        let key = Rng::with_seed(4).u64(..);
+        for unit in [1.0, 0.25, 0.01, 1e6] {
+            let doubles = (0..20_000).map(|step| (f64::from(step) * unit).to_bits());
+            assert!(probes(&map_of(key, doubles)) < 1.4, "multiples of {unit}");
+        }
+    }
+
+    #[test]
+    fn ids_from_a_counter_stay_near_each_other() {
+        let map = map_of(Rng::with_seed(2).u64(..), 0..1 << 15);
+        assert_eq!(probes(&map), 1.0);
+        assert!((0..1 << 15).all(|id| map.bucket(id) >> 8 == map.bucket(id & !0xFF) >> 8));
+    }
+
+    #[test]
+    fn ids_that_collide_under_one_key_do_not_under_another() {
+        let mut rng = Rng::with_seed(3);
+        let (known, secret) = (rng.u64(..), rng.u64(..));
+        let colliding = (0..).filter(|&id| IdHash::with_key(known).of(id).is_multiple_of(2048));
+        let ids: Vec<_> = colliding.take(1000).collect();
+        assert!(probes(&map_of(known, ids.clone())) > 500.0);
+        assert!(probes(&map_of(secret, ids)) < 1.4);
     }
 }

@@ -6,6 +6,7 @@
 mod array;
 mod boxed;
 mod budget;
+mod id_hash;
 mod id_map;
 #[cfg(target_os = "linux")]
 mod mapping;
