@@ -3,12 +3,13 @@
 
 use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;
+use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU8, AtomicUsize};
 
 use super::args::{Out, required};
 use super::guard::{guard, silence_panics};
 use super::status::{SDX_OK, sdx_status};
+use super::walks::Walks;
 use crate::error::error;
 use crate::memory::try_box;
 use crate::{Error, Result};
@@ -22,9 +23,7 @@ const BROKEN: u8 = 2;
 #[repr(C)]
 pub(super) struct Handle<T> {
     /// The walks in progress that call out to the caller.
-    walks: AtomicUsize,
-    /// Walkers write `walks`, which must not share a cache line with what other readers read.
-    apart: MaybeUninit<[u8; 56]>,
+    walks: Walks,
     state: AtomicU8,
     index: UnsafeCell<T>,
 }
@@ -63,7 +62,7 @@ impl<T> Handle<T> {
 
     #[inline(always)]
     fn check_writable(&self) -> Result<()> {
-        if self.walks.load(Relaxed) == 0 { self.check_readable() } else { Err(self.refusal()) }
+        if self.walks.are_over() { self.check_readable() } else { Err(self.refusal()) }
     }
 
     #[cold]
@@ -94,8 +93,7 @@ pub(super) fn create<H: Opaque>(
         silence_panics();
         let out = required(out, "out")?.write(std::ptr::null_mut());
         let handle = Handle {
-            walks: AtomicUsize::new(0),
-            apart: MaybeUninit::uninit(),
+            walks: Walks::default(),
             state: AtomicU8::new(IDLE),
             index: UnsafeCell::new(make()?),
         };
@@ -140,11 +138,7 @@ pub(super) fn walk<H: Opaque>(
     handle: Option<&H>,
     body: impl FnOnce(&H::Index) -> Result<sdx_status>,
 ) -> sdx_status {
-    let _walking = handle.map(|handle| {
-        let walks = &handle.handle().walks;
-        walks.fetch_add(1, Relaxed);
-        OnDrop(move || _ = walks.fetch_sub(1, Relaxed))
-    });
+    let _walk = handle.map(|handle| handle.handle().walks.begin());
     read(handle, body)
 }
 

@@ -21,4 +21,5 @@ mod status;
 mod strings;
 mod types;
 mod version;
+mod walks;
 mod window;

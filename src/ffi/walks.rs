@@ -1,0 +1,124 @@
+//! Whether a handle is being walked, kept so that its readers write to no common cache line.
+//!
+//! A walk that is alone counts itself in the handle. Once two have met there, each instead writes
+//! the handle's address to a *seat*, in a row of a static table that its stack picks. The handle
+//! only remembers which rows to look in, which soon stops changing. Thread-local storage would do
+//! as well, but in a library that was loaded at run time its first use can abort.
+//!
+//! The atomics order nothing: callers synchronise their own threads, as the header says.
+
+use std::ptr;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+
+const ROWS: usize = u64::BITS as usize;
+const VACANT: usize = 0;
+
+/// Two cache lines apart, since they are fetched in pairs.
+#[repr(align(128))]
+struct Row([AtomicUsize; 8]);
+
+static SEATS: [Row; ROWS] = [const { Row([const { AtomicUsize::new(VACANT) }; _]) }; _];
+
+#[derive(Default)]
+pub(super) struct Walks {
+    /// The walks that have no seat.
+    standing: AtomicUsize,
+    /// A bit for each row in which a walk has sat since the last change.
+    rows: AtomicU64,
+}
+
+/// A walk, which ends when this is dropped.
+pub(super) enum Walk<'a> {
+    Standing(&'a AtomicUsize),
+    Seated(&'a AtomicUsize),
+}
+
+impl Walks {
+    #[inline(always)]
+    pub(super) fn begin(&self) -> Walk<'_> {
+        if !self.is_quiet()
+            && let Some(seat) = self.take_seat()
+        {
+            return Walk::Seated(seat);
+        }
+        self.standing.fetch_add(1, Relaxed);
+        Walk::Standing(&self.standing)
+    }
+
+    /// For a writer to ask.
+    #[inline(always)]
+    pub(super) fn are_over(&self) -> bool {
+        self.is_quiet() || self.settle()
+    }
+
+    #[inline(always)]
+    fn is_quiet(&self) -> bool {
+        self.standing.load(Relaxed) as u64 | self.rows.load(Relaxed) == 0
+    }
+
+    fn take_seat(&self) -> Option<&AtomicUsize> {
+        let row = row_of_this_stack();
+        if self.rows.load(Relaxed) & 1 << row == 0 {
+            self.rows.fetch_or(1 << row, Relaxed);
+        }
+        let mut seats = SEATS[row].0.iter();
+        seats.find(|seat| seat.compare_exchange(VACANT, self.name(), Relaxed, Relaxed).is_ok())
+    }
+
+    /// Forgets the rows if no walk is left, and says whether it did.
+    #[cold]
+    fn settle(&self) -> bool {
+        let rows = self.rows.load(Relaxed);
+        let mut seats = (0..ROWS).filter(|row| rows & 1 << row != 0).flat_map(|row| &SEATS[row].0);
+        let are_over =
+            self.standing.load(Relaxed) == 0 && seats.all(|seat| seat.load(Relaxed) != self.name());
+        if are_over {
+            self.rows.store(0, Relaxed);
+        }
+        are_over
+    }
+
+    fn name(&self) -> usize {
+        ptr::from_ref(self).addr()
+    }
+}
+
+impl Drop for Walk<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        match self {
+            Self::Standing(count) => _ = count.fetch_sub(1, Relaxed),
+            Self::Seated(seat) => seat.store(VACANT, Relaxed),
+        }
+    }
+}
+
+/// Stacks lie in regular strides, which the golden ratio spreads evenly.
+#[inline(always)]
+fn row_of_this_stack() -> usize {
+    let local = 0_u8;
+    let page = (&raw const local).addr() as u64 >> 12;
+    (page.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - ROWS.ilog2())) as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_one_walk_keeps_writers_out_of_its_own_handle() {
+        const MORE_THAN_A_ROW: usize = 12;
+        let (walks, other) = (Walks::default(), Walks::default());
+        drop([other.begin(), other.begin()]);
+        for kept in 0..MORE_THAN_A_ROW {
+            let mut all: Vec<_> = (0..MORE_THAN_A_ROW).map(|_| walks.begin()).collect();
+            assert!(matches!(all[..], [Walk::Standing(_), Walk::Seated(_), .., Walk::Standing(_)]));
+            let last = all.swap_remove(kept);
+            drop(all);
+            assert!(!walks.are_over() && other.are_over());
+            drop(last);
+            assert!(walks.are_over());
+        }
+    }
+}
