@@ -9,27 +9,27 @@ use streamdex::testing::{with_allocations, with_scalar};
 use streamdex::window::{Added, Combine, Expiry, Options, Window};
 use streamdex::{ErrorKind, Flow, Number, Stats, ValueType, Wanted};
 
-const EXPIRIES: [Expiry; 3] = [Expiry::Bulk, Expiry::Incremental, Expiry::Background];
-const COMBINES: [Combine; 6] =
+pub(crate) const EXPIRIES: [Expiry; 3] = [Expiry::Bulk, Expiry::Incremental, Expiry::Background];
+pub(crate) const COMBINES: [Combine; 6] =
     [Combine::Replace, Combine::Sum, Combine::Min, Combine::Max, Combine::Count, Combine::Mean];
-const SLIDE: i64 = 10;
-const SLIDES: i64 = 4;
+pub(crate) const SLIDE: i64 = 10;
+pub(crate) const SLIDES: i64 = 4;
 
 /// The values are small multiples of a half, so that doubles hold them and their sums exactly.
-struct Model {
-    combine: Combine,
-    added: BTreeMap<(i64, u64), Vec<f64>>,
-    newest: i64,
-    late: u64,
+pub(crate) struct Model {
+    pub combine: Combine,
+    pub added: BTreeMap<(i64, u64), Vec<f64>>,
+    pub newest: i64,
+    pub late: u64,
 }
 
 impl Model {
-    fn advance(&mut self, time: i64) {
+    pub(crate) fn advance(&mut self, time: i64) {
         self.newest = self.newest.max(time - time.rem_euclid(SLIDE));
         self.added.retain(|&(start, _), _| start > self.newest - SLIDE * SLIDES);
     }
 
-    fn add(&mut self, time: i64, key: u64, value: f64) -> Added {
+    pub(crate) fn add(&mut self, time: i64, key: u64, value: f64) -> Added {
         self.advance(time);
         let start = time - time.rem_euclid(SLIDE);
         if start <= self.newest - SLIDE * SLIDES {
@@ -67,7 +67,7 @@ fn present(value: f64) -> Option<f64> {
     Some(value).filter(|value| !value.is_nan())
 }
 
-fn real(number: Number) -> f64 {
+pub(crate) fn real(number: Number) -> f64 {
     match number {
         Number::U64(number) => number as f64,
         Number::I64(number) => number as f64,
@@ -75,7 +75,7 @@ fn real(number: Number) -> f64 {
     }
 }
 
-fn draw(random: &mut Rng, value_type: ValueType) -> Number {
+pub(crate) fn draw(random: &mut Rng, value_type: ValueType) -> Number {
     match value_type {
         ValueType::U64 => Number::U64(random.u64(..50)),
         ValueType::I64 => Number::I64(random.i64(-50..50)),
@@ -95,7 +95,12 @@ fn check_stats(stats: Stats, wanted: Wanted, entries: &[Entry]) {
     }
 }
 
-fn check(window: &Window, model: &Model, times: RangeInclusive<i64>, keys: RangeInclusive<u64>) {
+pub(crate) fn check(
+    window: &Window,
+    model: &Model,
+    times: RangeInclusive<i64>,
+    keys: RangeInclusive<u64>,
+) {
     let expected = model.entries(&times, &keys);
     let (times, keys) = (|| times.clone(), || keys.clone());
     let entry = |time, key, value| (time, key, present(real(window.value_type().number(value))));

@@ -23,7 +23,7 @@ impl Keys {
         [Dense, Sparse, Extreme, Compound, Ascending, Descending, Series]
     };
 
-    fn draw(self, rng: &mut Rng, step: u64, steps: u64) -> u64 {
+    pub fn draw(self, rng: &mut Rng, step: u64, steps: u64) -> u64 {
         match self {
             Self::Dense => rng.u64(..steps),
             Self::Sparse => rng.u64(..),
@@ -37,8 +37,8 @@ impl Keys {
 }
 
 pub struct Trial {
-    index: OrderedIndex,
-    model: BTreeMap<u64, u64>,
+    pub index: OrderedIndex,
+    pub model: BTreeMap<u64, u64>,
     rng: Rng,
 }
 
@@ -80,7 +80,7 @@ impl Trial {
     }
 
     /// Small, so that sums are exact in every type.
-    fn value(&mut self) -> u64 {
+    pub fn value(&mut self) -> u64 {
         let number = self.rng.i64(-1000..1000);
         match self.index.value_type() {
             ValueType::I64 => number as u64,
@@ -108,7 +108,7 @@ impl Trial {
         self.model.range(low..).map(|(&k, &v)| (k, v)).take_while(|&(key, _)| key <= high).collect()
     }
 
-    fn insert(&mut self, key: u64) {
+    pub fn insert(&mut self, key: u64) {
         let (key, value) =
             (if self.rng.u8(..10) == 0 { self.stored_near(key) } else { key }, self.value());
         let old = self.model.get(&key).copied();
@@ -145,7 +145,7 @@ impl Trial {
         self.model.insert(key, value);
     }
 
-    fn delete(&mut self, key: u64, draining: bool) {
+    pub fn delete(&mut self, key: u64, draining: bool) {
         let key = self.stored_near(key);
         match self.rng.u32(..200) {
             0..2 => {
@@ -165,7 +165,7 @@ impl Trial {
         }
     }
 
-    fn query(&mut self, key: u64) {
+    pub fn query(&mut self, key: u64) {
         let keys: Vec<_> = (0..self.rng.u64(..40)).map(|_| self.stored_near(key)).collect();
         let (mut values, mut found) = (vec![7; keys.len()], vec![9; keys.len()]);
         self.index.get_batch(&keys, &mut values, &mut found).unwrap();
@@ -194,7 +194,7 @@ impl Trial {
         self.compare_range(low, high);
     }
 
-    fn compare_all(&mut self) {
+    pub fn compare_all(&mut self) {
         self.index.validate();
         assert_eq!(self.index.len(), self.model.len() as u64);
         self.compare_range(0, u64::MAX);

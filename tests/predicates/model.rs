@@ -119,7 +119,7 @@ pub fn random_double_calls_agree_with_the_model(engine: &str) {
 pub struct Trial<T> {
     pub index: PredicateIndex,
     pub model: Vec<(u64, Predicate<T>)>,
-    bounds: Bounds<T>,
+    pub bounds: Bounds<T>,
     rng: Rng,
     step: i64,
     /// Whether ids come from one counter, as opposed to three that lie far apart.
@@ -212,7 +212,7 @@ impl<T: Value> Trial<T> {
         sorted(self.model.iter().filter(|entry| test(entry.1)).map(|entry| entry.0).collect())
     }
 
-    fn query(&mut self) {
+    pub fn query(&mut self) {
         let values: Vec<_> = (0..6).map(|_| self.value()).collect();
         let (mut ids, mut offsets) = (vec![0; 6 * self.model.len()], [9; 7]);
         let total = self.index.match_batch(&values, &mut ids, &mut offsets).unwrap();

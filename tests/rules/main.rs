@@ -1,21 +1,21 @@
 //! `streamdex::rules`.
 
-mod generator;
+pub(crate) mod generator;
 mod language;
 mod limits;
 mod selectivity;
-mod sqlite;
+pub(crate) mod sqlite;
 
 use streamdex::rules::{Options, Rules, Value};
 
-const TRADES: &str = "symbol TEXT, price REAL, volume INTEGER";
+pub(crate) const TRADES: &str = "symbol TEXT, price REAL, volume INTEGER";
 
-fn rules_for(schema: &str) -> Rules {
+pub(crate) fn rules_for(schema: &str) -> Rules {
     Rules::new(schema, &Options::new()).unwrap()
 }
 
 /// The ids that match, sorted, and with any duplicates left in.
-fn matches(rules: &Rules, event: &[Value]) -> Vec<u64> {
+pub(crate) fn matches(rules: &Rules, event: &[Value]) -> Vec<u64> {
     let mut ids = Vec::new();
     let flow = rules.match_each(event, |run| {
         assert!(!run.is_empty());

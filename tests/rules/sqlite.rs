@@ -12,14 +12,14 @@ use crate::generator::{Generator, SCHEMA};
 use crate::{matches, rules_for};
 
 /// A table of events, and for each stored rule its text and the rows that SQLite selects by it.
-struct Judge {
+pub struct Judge {
     database: Connection,
     events: Vec<[Value<'static>; 6]>,
-    verdicts: BTreeMap<u64, (String, Vec<u32>)>,
+    pub verdicts: BTreeMap<u64, (String, Vec<u32>)>,
 }
 
 impl Judge {
-    fn new(events: Vec<[Value<'static>; 6]>) -> Self {
+    pub fn new(events: Vec<[Value<'static>; 6]>) -> Self {
         let database = Connection::open_in_memory().unwrap();
         database.execute(&format!("CREATE TABLE events ({SCHEMA})"), []).unwrap();
         for event in &events {
@@ -35,14 +35,14 @@ impl Judge {
         Self { database, events, verdicts: BTreeMap::new() }
     }
 
-    fn insert(&mut self, id: u64, text: String) {
+    pub fn insert(&mut self, id: u64, text: String) {
         let query = format!("SELECT rowid - 1 FROM events WHERE {text}");
         let mut select = self.database.prepare(&query).unwrap();
         let rows = select.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect();
         self.verdicts.insert(id, (text, rows));
     }
 
-    fn check(&self, rules: &Rules) {
+    pub fn check(&self, rules: &Rules) {
         rules.validate();
         assert_eq!(rules.len(), self.verdicts.len() as u64);
         let mut expected = vec![Vec::new(); self.events.len()];

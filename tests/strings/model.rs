@@ -11,22 +11,22 @@ use streamdex::{Nearest, Number, Order, Wanted};
 
 use crate::{Entry, Shape, entries, index_of};
 
-struct Pair {
-    index: StringIndex,
-    model: BTreeMap<Vec<u8>, u64>,
-    random: Rng,
-    shape: Shape,
+pub struct Pair {
+    pub index: StringIndex,
+    pub model: BTreeMap<Vec<u8>, u64>,
+    pub random: Rng,
+    pub shape: Shape,
 }
 
 impl Pair {
     /// A fresh key, or often a stored one.
-    fn key(&mut self) -> Vec<u8> {
+    pub fn key(&mut self) -> Vec<u8> {
         let fresh = (self.shape)(&mut self.random);
         let stored = self.model.range(fresh.clone()..).next().filter(|_| self.random.bool());
         stored.map_or(fresh, |(key, _)| key.clone())
     }
 
-    fn grow(&mut self) {
+    pub fn grow(&mut self) {
         let (key, value) = (self.key(), self.random.u64(..1 << 32));
         let old = self.model.get(&key).copied();
         let new = match self.random.u8(..3) {
@@ -46,12 +46,12 @@ impl Pair {
         self.model.insert(key, new);
     }
 
-    fn shrink(&mut self) {
+    pub fn shrink(&mut self) {
         let key = self.key();
         assert_eq!(self.index.take(&key), self.model.remove(&key));
     }
 
-    fn check_key(&mut self) {
+    pub fn check_key(&mut self) {
         let key = self.key();
         assert_eq!(self.index.get(&key), self.model.get(&key).copied());
         let key = &key[..];
@@ -71,7 +71,7 @@ impl Pair {
         }
     }
 
-    fn check_range(&mut self, delete: bool) {
+    pub fn check_range(&mut self, delete: bool) {
         let (mut low, high) = (self.key(), self.key());
         let (low_kind, is_prefix) = (self.random.u8(..3), self.random.bool());
         if is_prefix {
@@ -110,7 +110,7 @@ impl Pair {
         }
     }
 
-    fn check_batches(&mut self) {
+    pub fn check_batches(&mut self) {
         let keys: Vec<_> = (0..self.random.usize(..40)).map(|_| self.key()).collect();
         let (mut values, mut found) = (vec![7; keys.len()], vec![9; keys.len()]);
         self.index.get_batch(&keys, &mut values, &mut found).unwrap();
