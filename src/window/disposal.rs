@@ -43,20 +43,17 @@ impl Disposal {
 
     pub(super) fn dispose(&self, slide: Box<Slide>) {
         let job = Job { slide, destructor: self.destructor().map(NonNull::from) };
-        match self.mailbox() {
-            Some(mailbox) => mailbox.post(job).unwrap_or_else(Job::run),
-            None => job.run(),
+        match &self.helper {
+            Some(helper) if helper.is_running() => {
+                helper.mailbox().post(job).unwrap_or_else(Job::run);
+            }
+            _ => job.run(),
         }
     }
 
     /// Waits until the helper has freed all that it was given. Says whether there is a helper.
     pub(super) fn wait(&self) -> bool {
-        let is_busy = |queue: &mut Queue| queue.unfinished > 0;
-        self.mailbox().map(|mailbox| drop(mailbox.wait_while(is_busy))).is_some()
-    }
-
-    fn mailbox(&self) -> Option<&Mailbox> {
-        self.helper.as_ref()?.mailbox()
+        self.helper.as_ref().map(Helper::finish).is_some()
     }
 }
 
@@ -160,19 +157,40 @@ impl Helper {
         }
     }
 
-    /// None in the child of a `fork`, where the thread is gone and may have left the lock held.
-    fn mailbox(&self) -> Option<&Mailbox> {
+    fn mailbox(&self) -> &Mailbox {
         // SAFETY: the mailbox lasts as long as `self`.
-        (process::id() == self.process).then_some(unsafe { self.mailbox.as_ref() })
+        unsafe { self.mailbox.as_ref() }
+    }
+
+    /// False in the child of a `fork`, where the thread is gone and may have left the lock held.
+    fn is_running(&self) -> bool {
+        process::id() == self.process
+    }
+
+    /// Sees every job done. The child of a `fork` does those that wait itself. One that the thread
+    /// had in hand is lost to it, as all are if the thread held the lock.
+    fn finish(&self) {
+        if self.is_running() {
+            drop(self.mailbox().wait_while(|queue| queue.unfinished > 0));
+        } else if let Ok(mut queue) = self.mailbox().queue.try_lock() {
+            queue.jobs.iter_mut().filter_map(Option::take).for_each(Job::run);
+        }
     }
 }
 
 impl Drop for Helper {
     fn drop(&mut self) {
-        let Some(mailbox) = self.mailbox() else { return };
-        mailbox.change(|queue| queue.is_closed = true);
-        if let Some(thread) = self.thread.take() {
-            thread.join();
+        if self.is_running() {
+            self.mailbox().change(|queue| queue.is_closed = true);
+            if let Some(thread) = self.thread.take() {
+                thread.join();
+            }
+        } else {
+            self.finish();
+            if self.mailbox().queue.try_lock().is_err() {
+                // The queue was caught in the middle of a change, so it cannot be dropped.
+                return;
+            }
         }
         // SAFETY: the mailbox came from a box, and its only other user has ended.
         drop(unsafe { Box::from_raw(self.mailbox.as_ptr()) });
