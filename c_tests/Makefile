@@ -19,7 +19,7 @@ CFLAGS ?= -O1 -g
 STRICT := -std=c99 -Wall -Wextra -Werror
 COMPILE = $(CC) $(STRICT) $(CFLAGS) -I$(ROOT)/include
 LINK = $(LDFLAGS) $(OUT)/libstreamdex.so.0 -Wl,-rpath,$(OUT) -pthread -ldl -lm
-HEADERS := $(ROOT)/include/streamdex.h $(wildcard *.h)
+HEADERS := $(ROOT)/include/streamdex.h $(wildcard *.h subjects/*.h)
 
 named = $(wildcard $(foreach name,$(1),test_$(name).c test_$(name).sh))
 SOURCES := $(sort $(filter-out $(call named,$(SKIP)),$(call named,$(or $(ONLY),*))))

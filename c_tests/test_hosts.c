@@ -1,151 +1,110 @@
-/* The conventions for threads and for the host process, on sdx_ordered and sdx_predicates. */
+/* The conventions for the host process. test_hosts.sh checks that this calls every function. */
 #define _GNU_SOURCE /* feenableexcept */
 #include <dirent.h>
+#include <dlfcn.h>
 #include <fenv.h>
-#include <float.h>
-#include <math.h>
-#include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
 
-#include "handles.h"
+#include "subjects.h"
+#include "threads.h"
 
-enum { MANY = 2000, THREADS = 4, SMALL_STACK = 128 * 1024 };
+enum { ITEMS = 2000 };
 
-/* Runs body(tasks[i]) on `count` threads at once, each with a small stack. */
-static void in_threads(void *(*body)(void *), void *const *tasks, int count) {
-    pthread_t threads[THREADS];
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    CHECK_EQ(pthread_attr_setstacksize(&attributes, SMALL_STACK), 0);
-    for (int i = 0; i < count; i++)
-        CHECK_EQ(pthread_create(&threads[i], &attributes, body, tasks[i]), 0);
-    for (int i = 0; i < count; i++) CHECK_EQ(pthread_join(threads[i], NULL), 0);
-    pthread_attr_destroy(&attributes);
-}
+static void *use_every_way(void *subject) {
+    const struct kind *kind = ((const struct subject *)subject)->kind;
+    void *handle = new_filled(subject, ITEMS);
+    CHECK(kind->length(handle) == ITEMS && kind->bytes(handle) > 0 && kind->holds(handle, 9));
+    kind->read_every_way(handle);
+    kind->change_every_way(handle);
+    CHECK_EQ(kind->length(handle), 0);
+    CHECK_OK(kind->free(handle));
 
-static int32_t add_value(void *total, uint64_t key, uint64_t value) {
-    (void)key;
-    *(uint64_t *)total += value;
-    return 0;
-}
-
-static int32_t add_count(void *total, const uint64_t *ids, size_t count) {
-    (void)ids;
-    *(uint64_t *)total += count;
-    return 0;
-}
-
-static void *read_ordered(void *index) {
-    for (uint64_t i = 1; i <= MANY; i += 7) {
-        uint64_t total = 0;
-        CHECK_EQ(value_at(index, 10 * i), i);
-        CHECK_OK(sdx_ordered_range_map(index, 0, 10 * i, add_value, &total));
-        CHECK_EQ(total, i * (i + 1) / 2);
-    }
+    handle = new_filled(subject, ITEMS);
+    kind->remove_all(handle, ITEMS);
+    CHECK_OK(kind->free(handle));
     return NULL;
 }
 
-static void *use_own_ordered(void *engine) {
-    sdx_ordered *index = new_tens(engine, MANY);
-    read_ordered(index);
-    CHECK_OK(sdx_ordered_free(index));
-    return NULL;
-}
-
-static void ordered_readers_share_and_writers_do_not(const char *engine) {
-    void *index = new_tens(engine, MANY), *name = (void *)engine;
-    in_threads(read_ordered, (void *[]){index, index, index, index}, THREADS);
-    CHECK_OK(sdx_ordered_free(index));
-    in_threads(use_own_ordered, (void *[]){name, name, name, name}, THREADS);
-}
-
-/* Nested intervals in sorted order: x matches MANY - |x| of them. */
-static sdx_predicates *new_nested(const char *engine) {
-    sdx_predicates *index = new_predicates(engine, SDX_I64);
-    for (int64_t id = 0; id < MANY; id++)
+/* Sorted and nested, which is as deep as a predicate engine gets. */
+static void *use_nested_ranges(void *engine) {
+    void *index = new_filled(&(struct subject){.kind = &PREDICATES, .engine = engine}, 0);
+    uint64_t count = 0;
+    for (int64_t id = 0; id < ITEMS; id++)
         CHECK_OK(sdx_predicates_insert_i64(index, id, SDX_BETWEEN, -id, id));
-    return index;
+    CHECK_OK(sdx_predicates_count_i64(index, 9, &count));
+    CHECK_EQ(count, ITEMS - 9);
+    PREDICATES.read_every_way(index);
+    CHECK_OK(sdx_predicates_free(index));
+    return NULL;
 }
 
-static void *read_predicates(void *index) {
-    for (int64_t x = 0; x < MANY; x += 7) {
-        uint64_t total = 0;
-        CHECK_OK(sdx_predicates_match_i64(index, x, add_count, &total));
-        CHECK_OK(sdx_predicates_range_map_i64(index, x, x + 5, add_count, &total));
-        CHECK_EQ(total, 2 * (MANY - x));
+static void *use_keys_and_layouts(void *unused) {
+    const char *names[] = {"road", "lane"};
+    const uint32_t widths[] = {8, 3};
+    uint64_t fields[] = {1, 2}, key = 0, high;
+    sdx_compound *layout;
+    CHECK_OK(sdx_compound_create(names, widths, 2, &layout));
+    CHECK_OK(sdx_compound_pack(layout, fields, 2, &key));
+    CHECK_OK(sdx_compound_unpack(layout, key, fields, 2));
+    CHECK_OK(sdx_compound_range(layout, fields, 1, &key, &high));
+    CHECK_OK(sdx_compound_free(layout));
+    for (uint64_t item = 0; item < FEW; item++) {
+        key = sdx_key_from_f64(sdx_value_to_f64(value_of(item)));
+        CHECK_EQ(sdx_key_from_f64(sdx_key_to_f64(key)), key);
     }
-    return NULL;
-}
-
-static void *use_own_predicates(void *engine) {
-    sdx_predicates *index = new_nested(engine);
-    read_predicates(index);
-    CHECK_OK(sdx_predicates_free(index));
-    return NULL;
-}
-
-static void predicate_readers_share_and_writers_do_not(const char *engine) {
-    void *index = new_nested(engine), *name = (void *)engine;
-    in_threads(read_predicates, (void *[]){index, index, index, index}, THREADS);
-    CHECK_OK(sdx_predicates_free(index));
-    in_threads(use_own_predicates, (void *[]){name, name, name, name}, THREADS);
-}
-
-static void *fail_differently(void *unused) {
-    CHECK_TEXT(sdx_last_error(), "");
-    CHECK_ERROR(sdx_ordered_engine_name(0, NULL), SDX_ERR_ARGUMENT, "name is NULL");
+    CHECK_EQ(sdx_key_to_i64(sdx_key_from_i64(-1)), -1);
+    CHECK_EQ(sdx_version(), SDX_VERSION);
     return unused;
 }
 
-static void each_thread_has_its_own_last_error(void) {
-    CHECK_STATUS(sdx_ordered_clear(NULL), SDX_ERR_ARGUMENT);
-    in_threads(fail_differently, (void *[]){NULL}, 1);
-    CHECK_TEXT(sdx_last_error(), "the handle is NULL");
+/* The plug-in is then one of the engines that the other tests run on. */
+static void *add_a_plugin(void *path) {
+    const sdx_plugin *(*describe)(void);
+    if (!CHECK_OK(sdx_plugin_load(path, NULL))) return NULL;
+    void *file = dlopen(path, RTLD_NOW);
+    *(void **)&describe = dlsym(file, "sdx_plugin_init");
+    CHECK_ERROR(sdx_plugin_register(describe()), SDX_ERR_PLUGIN, "taken");
+    dlclose(file);
+    return NULL;
 }
 
-#ifdef __GLIBC__
-enum { TRAPS = FE_INVALID | FE_OVERFLOW | FE_DIVBYZERO };
-static const double AWKWARD[] = {DBL_MAX, DBL_MAX, NAN, INFINITY, -INFINITY, -0.0, 5e-324};
+struct task {
+    void *(*body)(void *);
+    const void *argument;
+};
 
 /* A trap ends the program. Processors that cannot trap leave `traps` empty. */
-static void sums_raise_no_float_trap(const char *engine) {
-    for (uint32_t summaries = 0; summaries <= 1; summaries++) {
-        sdx_ordered *index = new_ordered_with(
-            engine, (sdx_ordered_options){.value_type = SDX_F64, .summaries = summaries});
-        sdx_stats overflowed, all;
-        feenableexcept(TRAPS);
-        int traps = fegetexcept();
-        for (size_t i = 0; i < MANY; i++) {
-            uint64_t value = sdx_value_from_f64(AWKWARD[i % LENGTH(AWKWARD)]);
-            CHECK_OK(sdx_ordered_insert(index, i, value));
-            CHECK_OK(sdx_ordered_add(index, MANY, value, NULL));
-        }
-        CHECK_OK(sdx_ordered_stats(index, 0, 2, 0, &overflowed));
-        CHECK_OK(sdx_ordered_stats(index, 0, MANY, 0, &all));
-        CHECK_OK(sdx_ordered_delete_range(index, 9, MANY / 2, NULL));
-        CHECK_EQ(fedisableexcept(TRAPS), traps);
-        CHECK_F64(overflowed.sum.f64, INFINITY);
-        CHECK_F64(all.sum.f64, NAN);
-        CHECK_OK(sdx_ordered_free(index));
-    }
+static void *with_float_traps(void *argument) {
+    const struct task *task = argument;
+#ifdef __GLIBC__
+    feenableexcept(FE_ALL_EXCEPT);
+    const int traps = fegetexcept();
+    task->body((void *)task->argument);
+    CHECK_EQ(fedisableexcept(FE_ALL_EXCEPT), traps);
+#else
+    task->body((void *)task->argument);
+#endif
+    return NULL;
 }
 
-static void matching_raises_no_float_trap(const char *engine) {
-    sdx_predicates *index = new_predicates(engine, SDX_F64);
-    size_t offsets[LENGTH(AWKWARD) + 1];
-    feenableexcept(TRAPS);
-    CHECK_STATUS(sdx_predicates_insert_f64(index, 0, SDX_BETWEEN, NAN, 1), SDX_ERR_ARGUMENT);
-    CHECK_OK(sdx_predicates_insert_f64(index, 0, SDX_BETWEEN, -DBL_MAX, DBL_MAX));
-    CHECK_OK(sdx_predicates_insert_f64(index, 1, SDX_BETWEEN, -INFINITY, INFINITY));
-    CHECK_EQ(count_f64(index, NAN), 0);
-    CHECK_STATUS(sdx_predicates_match_batch_f64(index, AWKWARD, LENGTH(AWKWARD), NULL, 0, offsets),
-                 SDX_TRUNCATED);
-    fedisableexcept(TRAPS);
-    CHECK_EQ(offsets[LENGTH(AWKWARD)], 10);
-    CHECK_OK(sdx_predicates_free(index));
+/* On a small stack, and with every float trap on: even that for a result which is rounded. */
+static void in_a_strict_host(void *(*body)(void *), const void *argument) {
+    in_threads(with_float_traps, &(struct task){body, argument}, 1);
 }
-#endif
+
+static void every_call_suits_a_strict_host(const struct subject *subject) {
+    in_a_strict_host(use_every_way, subject);
+}
+
+static void nested_ranges_suit_a_strict_host(const char *engine) {
+    in_a_strict_host(use_nested_ranges, engine);
+}
+
+static void the_other_calls_suit_a_strict_host(void) {
+    in_a_strict_host(use_keys_and_layouts, NULL);
+    in_a_strict_host(add_a_plugin, "./ttree.so");
+}
 
 /* 0 where the system does not say. */
 static int count_threads(void) {
@@ -159,17 +118,18 @@ static int count_threads(void) {
 
 static void the_library_prints_nothing_and_starts_and_installs_nothing(void) {
     struct sigaction before[SIGSYS + 1], after;
+    void *handles[LENGTH(KINDS)];
     int threads = count_threads(), out = dup(STDOUT_FILENO), err = dup(STDERR_FILENO);
     FILE *capture = tmpfile();
     for (int number = 1; number <= SIGSYS; number++) sigaction(number, NULL, &before[number]);
     dup2(fileno(capture), STDOUT_FILENO);
     dup2(fileno(capture), STDERR_FILENO);
 
-    sdx_ordered *ordered = new_tens(NULL, MANY);
-    sdx_predicates *predicates = new_nested(NULL);
-    read_ordered(ordered);
-    read_predicates(predicates);
-    fail_differently(NULL);
+    for (size_t i = 0; i < LENGTH(KINDS); i++) {
+        struct subject subject = {.kind = KINDS[i]};
+        use_every_way(&subject);
+        handles[i] = new_filled(&subject, ITEMS);
+    }
 
     dup2(out, STDOUT_FILENO);
     dup2(err, STDERR_FILENO);
@@ -178,20 +138,15 @@ static void the_library_prints_nothing_and_starts_and_installs_nothing(void) {
     for (int number = 1; number <= SIGSYS; number++)
         if (sigaction(number, NULL, &after) == 0)
             CHECK(after.sa_handler == before[number].sa_handler);
-    CHECK_OK(sdx_ordered_free(ordered));
-    CHECK_OK(sdx_predicates_free(predicates));
+    for (size_t i = 0; i < LENGTH(KINDS); i++) CHECK_OK(KINDS[i]->free(handles[i]));
     fclose(capture);
 }
 
 int main(void) {
     /* First, so that it sees the library's first use. */
     RUN(the_library_prints_nothing_and_starts_and_installs_nothing);
-    RUN_ORDERED(ordered_readers_share_and_writers_do_not);
-    RUN_PREDICATES(predicate_readers_share_and_writers_do_not);
-    RUN(each_thread_has_its_own_last_error);
-#ifdef __GLIBC__
-    RUN_ORDERED(sums_raise_no_float_trap);
-    RUN_PREDICATES(matching_raises_no_float_trap);
-#endif
+    RUN(the_other_calls_suit_a_strict_host);
+    RUN_SUBJECTS(every_call_suits_a_strict_host);
+    RUN_ENGINES(nested_ranges_suit_a_strict_host, sdx_predicates_engine_name);
     return check_exit_status();
 }

@@ -1,25 +1,32 @@
-/* sdx_ordered and sdx_predicates at their max_bytes. */
+/* Every handle at its max_bytes. */
 #include "refusal.h"
 
-enum { CAP = 1 << 20 };
+enum { CAP = 512 << 10 };
 
-static void an_ordered_index_keeps_to_its_cap(const char *engine) {
-    fill_ordered(engine, CAP, SDX_ERR_LIMIT);
+static void keeps_to_its_cap(const struct subject *plain) {
+    uint64_t released = 0;
+    struct subject subject = {plain->kind, plain->engine, plain->variant, CAP, &released};
+    void *handle;
+    if (CHECK_OK(subject.kind->create(&subject, &handle)))
+        fill_and_carry_on(&subject, handle, CAP, SDX_ERR_LIMIT);
 }
 
-static void a_predicate_index_keeps_to_its_cap(const char *engine) {
-    fill_predicates(engine, CAP, SDX_ERR_LIMIT);
+static void refuses_a_cap_that_it_cannot_start_in(const struct subject *plain) {
+    struct subject subject = {plain->kind, plain->engine, plain->variant, 1, NULL};
+    void *handle;
+    CHECK_ERROR(subject.kind->create(&subject, &handle), SDX_ERR_LIMIT, "max_bytes");
+    CHECK(handle == NULL);
 }
 
 static void an_empty_default_index_is_under_a_kibibyte(void) {
-    sdx_ordered *index = new_tens(NULL, 0);
-    CHECK(ordered_bytes(index) < 1024);
-    CHECK_OK(sdx_ordered_free(index));
+    void *index = new_filled(&(struct subject){.kind = &ORDERED}, 0);
+    CHECK(ORDERED.bytes(index) < 1024);
+    CHECK_OK(ORDERED.free(index));
 }
 
 int main(void) {
-    RUN_ORDERED(an_ordered_index_keeps_to_its_cap);
-    RUN_PREDICATES(a_predicate_index_keeps_to_its_cap);
+    RUN_SUBJECTS(keeps_to_its_cap);
+    RUN_SUBJECTS(refuses_a_cap_that_it_cannot_start_in);
     RUN(an_empty_default_index_is_under_a_kibibyte);
     return check_exit_status();
 }

@@ -1,0 +1,63 @@
+/* sdx_rules. An item is a rule that is true of its own number. */
+#include "kind.h"
+
+COMMON_CALLS(rules)
+
+static inline sdx_status create_rules(const struct subject *subject, void **out) {
+    sdx_rules_options options = {CAPPED(subject)};
+    sdx_rules *rules;
+    sdx_status status = sdx_rules_create(subject->engine, "i INTEGER, x REAL", &options, &rules);
+    *out = rules;
+    return status;
+}
+
+static inline sdx_status insert_rules(void *rules, uint64_t item) {
+    char text[128];
+    snprintf(text, sizeof text, "i = %" PRIu64 " AND x > 0.1 OR x BETWEEN -%" PRIu64 ".3 AND -1e999",
+             item, item);
+    return sdx_rules_insert(rules, item, text);
+}
+
+static inline int rules_holds(const void *rules, uint64_t item) {
+    const sdx_rules_value event[] = {{.type = SDX_I64, .number.i64 = (int64_t)item},
+                                     {.type = SDX_I64, .number.i64 = INT64_MAX}};
+    uint64_t id;
+    size_t count = 0;
+    CHECK_OK(sdx_rules_match_into(rules, event, 2, &id, 1, &count));
+    return is_among(item, &id, count);
+}
+
+static inline void empty_rules(void *rules, uint64_t count) {
+    while (count > 0) CHECK_OK(sdx_rules_delete(rules, --count));
+}
+
+static inline uint64_t read_rules(const void *rules) {
+    const double wholes[FEW] = {9, 99, -0.0, NAN};
+    const sdx_rules_column columns[] = {{.type = SDX_F64, .values = wholes},
+                                        {.type = SDX_F64, .values = AWKWARD}};
+    sdx_rules_value event[] = {{.type = SDX_F64, .number.f64 = 9},
+                               {.type = SDX_F64, .number.f64 = DBL_MAX}};
+    struct seen seen = {0};
+    const char *name;
+    SEE(sdx_rules_attribute(rules, 1, &name, seen.codes));
+    SEE(sdx_rules_attribute_position(rules, name, &seen.count));
+    SEE(sdx_rules_get(rules, 9, (char *)seen.bytes, sizeof seen.bytes, &seen.count));
+    SEE(sdx_rules_ids(rules, seen.keys, FEW, &seen.count));
+    SEE(sdx_rules_match(rules, event, 2, see_ids, &seen));
+    SEE(sdx_rules_match_batch(rules, columns, 2, FEW, seen.keys, FEW, seen.sizes));
+    event[0].number.f64 = 0.1;
+    CHECK_STATUS(sdx_rules_match(rules, event, 2, see_ids, &seen), SDX_ERR_TYPE);
+    return seen.hash;
+}
+
+static inline void change_rules(void *rules) {
+    const uint64_t ids[] = {LATER, LATER + 1};
+    const char *texts[] = {"i < 2.5 OR i IN (1e300, 9007199254740993) OR x <> 1e-400",
+                           "x NOT IN (0.1, 9223372036854775807) AND i >= -99999999999999999999"};
+    CHECK_OK(sdx_rules_insert_batch(rules, ids, texts, 2, NULL));
+    read_rules(rules);
+    CHECK_OK(sdx_rules_delete_batch(rules, ids, 2, NULL));
+    CHECK_OK(sdx_rules_clear(rules));
+}
+
+static const struct kind RULES = KIND(rules, .variants = 1);

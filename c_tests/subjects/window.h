@@ -1,0 +1,71 @@
+/* sdx_window, with each kind of expiry. */
+#include "kind.h"
+
+COMMON_CALLS(window)
+
+enum { SLIDES = 4 };
+#define MOST_OF_A_WINDOW INT64_MIN, INT64_MAX, 9, UINT64_MAX
+
+/* Items below LATER are all in the window at once. */
+static inline int64_t time_of(uint64_t item) {
+    return (int64_t)(item / LATER * 2 * SLIDES + item % SLIDES);
+}
+
+/* One with no destructor does all the arithmetic that a window can. */
+static inline sdx_status create_window(const struct subject *subject, void **out) {
+    sdx_window_options options = {
+        CAPPED(subject), VALUES(subject), .expiry = subject->variant, .group_bits = 28,
+        .combine = subject->released ? SDX_COMBINE_REPLACE : SDX_COMBINE_MEAN};
+    sdx_window *window;
+    sdx_status status = sdx_window_create(subject->engine, SLIDES, 1, &options, &window);
+    *out = window;
+    return status;
+}
+
+static inline sdx_status insert_window(void *window, uint64_t item) {
+    return sdx_window_add(window, time_of(item), key_of(item), value_of(item));
+}
+
+static inline int window_holds(const void *window, uint64_t item) {
+    uint64_t count = 0, key = key_of(item);
+    CHECK_OK(sdx_window_count(window, time_of(item), time_of(item), key, key, &count));
+    return count == 1;
+}
+
+static inline void empty_window(void *window, uint64_t count) {
+    (void)count;
+    CHECK_OK(sdx_window_advance(window, time_of(LATER)));
+}
+
+static inline int32_t see_window_entry(void *seen, int64_t time, uint64_t key, uint64_t value) {
+    return see_entry(seen, key + (uint64_t)time, value);
+}
+
+static inline uint64_t read_window(const void *window) {
+    struct seen seen = {0};
+    sdx_window_position next;
+    SEE(sdx_window_late(window, &seen.number));
+    SEE(sdx_window_span(window, &seen.times[0], &seen.times[1]));
+    SEE(sdx_window_stats(window, MOST_OF_A_WINDOW, 0, seen.stats));
+    SEE(sdx_window_read_stats(window, MOST_OF_A_WINDOW, 0, seen.times, seen.stats, FEW, &seen.count,
+                              NULL));
+    SEE(sdx_window_range_map(window, MOST_OF_A_WINDOW, see_window_entry, &seen));
+    SEE(sdx_window_read(window, MOST_OF_A_WINDOW, NULL, seen.times, seen.keys, seen.values, FEW,
+                        &seen.count, &next));
+    return seen.hash;
+}
+
+static inline void change_window(void *window) {
+    int64_t times[FEW];
+    uint64_t keys[FEW] = {0}, values[FEW];
+    for (int i = 0; i < FEW; i++) {
+        times[i] = SLIDES + i / 4;
+        values[i] = value_of(i);
+    }
+    CHECK_OK(sdx_window_add_batch(window, times, keys, values, FEW, NULL, NULL));
+    CHECK_OK(sdx_window_advance(window, SLIDES + 2));
+    CHECK_OK(sdx_window_clear(window));
+}
+
+static const struct kind WINDOW =
+    KIND(window, .engine_name = sdx_ordered_engine_name, .variants = 3, .takes_destructor = 1);
