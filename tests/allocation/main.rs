@@ -1,0 +1,82 @@
+//! Every handle and engine, from creation to drop, with each allocation refused in turn.
+
+mod handles;
+mod heap;
+mod trial;
+
+use streamdex::compound::Layout;
+use streamdex::ordered::{self, OrderedIndex};
+use streamdex::predicates::{self, AttributeType, PredicateIndex};
+use streamdex::rules::{self, Rules};
+use streamdex::strings::{self, StringIndex};
+use streamdex::window::{self, Combine, Expiry, Window};
+use streamdex::{ErrorKind, ValueType};
+
+use handles::SCHEMA;
+use heap::{ALL, Account};
+use trial::survives;
+
+#[test]
+fn ordered_indexes() {
+    for engine in ordered::engine_names() {
+        println!("engine {engine}");
+        let options = ordered::Options::new().engine(engine);
+        survives(3000, || OrderedIndex::new(&options));
+        survives(3000, || OrderedIndex::new(&options.value_type(ValueType::I64).summaries(true)));
+    }
+}
+
+#[test]
+fn string_indexes() {
+    survives(1000, || StringIndex::new(&strings::Options::new()));
+}
+
+#[test]
+fn windows() {
+    for engine in ordered::engine_names() {
+        for expiry in [Expiry::Bulk, Expiry::Incremental, Expiry::Background] {
+            println!("engine {engine}, {expiry:?}");
+            let options = window::Options::new().engine(engine).expiry(expiry);
+            for options in [options, options.combine(Combine::Mean).group_bits(4)] {
+                survives(400, || Window::new(210, 70, &options));
+            }
+        }
+    }
+}
+
+#[test]
+fn predicate_indexes() {
+    for (position, engine) in predicates::engine_names().enumerate() {
+        println!("engine {engine}");
+        let options = predicates::Options::new().engine(engine).domain(0_i64, 8000);
+        // The published engines allocate for every insertion, and their validators are slow.
+        let count = if position == 0 { 4000 } else { 120 };
+        survives(count, || PredicateIndex::new(AttributeType::I64, &options));
+    }
+}
+
+#[test]
+fn sets_of_rules() {
+    for list_capacity in [0, 100] {
+        survives(400, || {
+            let mut rules = Rules::new(SCHEMA, &rules::Options::new())?;
+            rules.limit_lists(list_capacity);
+            Ok(rules)
+        });
+    }
+}
+
+#[test]
+fn a_compound_layout_needs_no_memory() {
+    let pack = || Layout::new(&[("road", 8), ("lane", 3)])?.pack(&[1, 2]);
+    assert_eq!(Account::new().run(ALL, pack), (Ok(10), false));
+}
+
+#[test]
+fn an_error_keeps_its_kind_when_there_is_no_memory_for_its_text() {
+    let rules = Rules::new(SCHEMA, &rules::Options::new()).unwrap();
+    let event = [rules::Value::Integer(1); 3];
+    let (outcome, refused) = Account::new().run(ALL, || rules.match_into(&event, &mut []));
+    assert!(refused);
+    assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Type);
+}
