@@ -1,0 +1,68 @@
+//! Sequences of calls on a set of rules, against SQLite.
+#![no_main]
+
+extern crate driver as fastrand;
+
+#[allow(dead_code, unused_imports)]
+#[path = "../../tests/rules/main.rs"]
+mod suite;
+
+use driver::{Rng, Subject, on_any_path};
+use streamdex::Result;
+use streamdex::rules::Rules;
+use suite::generator::{Generator, SCHEMA};
+use suite::sqlite::Judge;
+use suite::*;
+
+/// Enough to fill every level of the tree, once its lists are shortened.
+const MOST_RULES: usize = 400;
+
+const KINDS: [fn(&mut Generator) -> String; 4] =
+    [|it| it.rule(0), |it| it.rule(2), Generator::conjunction, Generator::crowding_rule];
+
+struct Court {
+    rules: Rules,
+    judge: Judge,
+    kind: fn(&mut Generator) -> String,
+}
+
+impl Court {
+    fn new() -> Box<Self> {
+        let mut rules = on_any_path(|| rules_for(SCHEMA));
+        rules.limit_lists(Rng.pick([0, 10, 100, usize::MAX]));
+        let kind = Rng.pick(KINDS);
+        let judge = Judge::new((0..8).map(|_| Generator(Rng).event()).collect());
+        Box::new(Self { rules, judge, kind })
+    }
+}
+
+impl Subject for Court {
+    fn try_insert(&mut self) -> Result<()> {
+        if self.judge.verdicts.len() < MOST_RULES {
+            let (id, text) = (Rng.i16(..) as u64, (self.kind)(&mut Generator(Rng)));
+            let is_new = !self.judge.verdicts.contains_key(&id);
+            assert_eq!(self.rules.insert(id, &text)?, is_new);
+            if is_new {
+                self.judge.insert(id, text);
+            }
+        }
+        Ok(())
+    }
+
+    fn delete(&mut self) {
+        let id = Rng.choice(self.judge.verdicts.keys()).copied().unwrap_or(0);
+        assert_eq!(self.rules.delete(id), self.judge.verdicts.remove(&id).is_some());
+    }
+
+    /// Also changes the kind of rule, so that one set holds several.
+    fn query(&mut self) {
+        self.kind = Rng.pick(KINDS);
+        self.compare_all();
+    }
+
+    fn compare_all(&mut self) {
+        self.judge.check(&self.rules);
+    }
+}
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| driver::run(input, Court::new));
