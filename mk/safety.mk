@@ -1,0 +1,93 @@
+# The evidence for docs/safety.md.
+
+.PHONY: test-allocation test-address-space test-threads test-hosts test-valgrind test-asan \
+        test-asan-c test-asan-rust test-no-avx2 test-aarch64 check-platforms fuzz lint-fuzz
+
+CI_TARGETS += test-valgrind test-no-avx2 test-asan-c lint-fuzz
+CI_PACKAGES += qemu-user valgrind
+
+C_SUITE = $(MAKE) --no-print-directory -C c_tests
+
+# `make test` includes these three.
+
+test-allocation: ## Fail each allocation in turn, and fill each handle until it is refused
+	$(CARGO) test --locked --package streamdex --test allocation
+	@$(C_SUITE) ONLY='failed_malloc memory_cap out_of_memory'
+
+test-threads: ## Test readers, separate handles, background expiry and fork
+	@$(C_SUITE) ONLY=threads
+
+test-hosts: ## Make every call on a 128 KiB stack with float traps on
+	@$(C_SUITE) ONLY=hosts
+
+test-address-space: ## Fill a whole 512 MiB of address space with each kind of handle
+	@NO_BALLAST=1 $(C_SUITE) ONLY=out_of_memory
+
+# ---- Under tools, which cannot share malloc or the address space with a test ----
+
+UNDER_A_TOOL = $(C_SUITE) SKIP='failed_malloc linking out_of_memory'
+
+VALGRIND := valgrind --quiet --error-exitcode=99 --fair-sched=yes --leak-check=full \
+            --suppressions=$(abspath c_tests/valgrind.supp)
+
+test-valgrind: ## Run the C suite under valgrind; a leak is an error
+	@$(UNDER_A_TOOL) RUNNER='$(VALGRIND)'
+
+test-no-avx2: ## Run the C suite on an emulated x86-64 with nothing past SSE3
+	@$(UNDER_A_TOOL) RUNNER='qemu-x86_64 -cpu qemu64'
+
+NIGHTLY ?= $(CARGO) +nightly
+# Naming the target keeps the sanitizer out of build scripts.
+HOST = $(shell $(CARGO) -vV | sed -n 's/^host: //p')
+ASAN_DIR := $(TARGET_DIR)/asan
+asan-cargo = RUSTFLAGS=-Zsanitizer=address $(NIGHTLY) $(1) --locked --package streamdex \
+             --target $(HOST) --target-dir $(ASAN_DIR)
+
+test-asan: test-asan-c test-asan-rust ## Run both suites under AddressSanitizer; needs nightly Rust
+
+test-asan-c:
+	$(call asan-cargo,build)
+	@$(UNDER_A_TOOL) OUT=$(ASAN_DIR)/c_tests LIBRARY=$(ASAN_DIR)/$(HOST)/debug/libstreamdex.so \
+	    CFLAGS='-O1 -g -fsanitize=address' LDFLAGS=-fsanitize=address
+
+test-asan-rust:
+	$(call asan-cargo,test) --tests
+
+# ---- Other platforms. Each needs its standard library, as from `rustup target add` ----
+
+ARM := aarch64-unknown-linux-gnu
+ARM_CC ?= aarch64-linux-gnu-gcc
+ARM_RUNNER ?= qemu-aarch64 -L /usr/aarch64-linux-gnu
+
+test-aarch64: ## Run the C suite on an emulated 64-bit Arm; needs gcc-aarch64-linux-gnu
+	CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=$(ARM_CC) \
+	    $(CARGO) build --release --locked --package streamdex --target $(ARM)
+	@$(C_SUITE) SKIP='linking out_of_memory' CC=$(ARM_CC) RUNNER='$(ARM_RUNNER)' \
+	    OUT=$(TARGET_DIR)/$(ARM)/c_tests LIBRARY=$(TARGET_DIR)/$(ARM)/release/libstreamdex.so
+
+PLATFORMS ?= aarch64-apple-darwin x86_64-pc-windows-msvc
+
+check-platforms: ## Type-check the library for other systems; takes PLATFORMS='triple ...'
+	$(CARGO) check --locked --package streamdex $(PLATFORMS:%=--target %)
+
+# ---- Fuzzing ----
+
+FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
+FUZZ_SECONDS ?= 300
+FUZZ_DIR := $(TARGET_DIR)/fuzz
+
+fuzz: $(FUZZ_TARGETS:%=fuzz-%) ## Fuzz; needs nightly and cargo-fuzz; takes FUZZ_TARGETS= FUZZ_SECONDS=
+
+fuzz-parsers: FUZZ_OPTIONS := -dict=fuzz/sql.dict
+
+# The corpus is kept for the next run. A failing input goes to $(FUZZ_DIR)/findings.
+fuzz-%:
+	@mkdir -p $(FUZZ_DIR)/corpus/$* $(FUZZ_DIR)/findings
+	$(NIGHTLY) fuzz run --codegen-units 16 --target-dir $(FUZZ_DIR) $* $(FUZZ_DIR)/corpus/$* -- \
+	    -max_total_time=$(FUZZ_SECONDS) -max_len=1024 -len_control=0 -timeout=120 \
+	    -entropic_scale_per_exec_time=1 -print_final_stats=1 \
+	    -artifact_prefix=$(FUZZ_DIR)/findings/$*- $(FUZZ_OPTIONS)
+
+lint-fuzz:
+	cd fuzz && $(CARGO) fmt --check
+	cd fuzz && $(CARGO) clippy --locked --no-default-features --target-dir $(TARGET_DIR) -- -D warnings
