@@ -28,6 +28,8 @@ impl<'a> Lookup<'a> {
     #[inline]
     fn slot(&self, id: u64) -> usize {
         let hash = (id ^ id >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        // A second round, since any one multiplier has strides that all land together.
+        let hash = (hash ^ hash >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93);
         let mut slot = (hash >> (u64::BITS - self.slots.len().ilog2())) as usize;
         while self.slots[slot] != 0 && self.ids[usize::from(self.slots[slot]) - 1] != id {
             slot = (slot + 1) % self.slots.len();
@@ -97,6 +99,22 @@ impl IdSet {
             self.retain(|id| other.contains(id));
         } else {
             Lookup::with(other.ids(), |lookup| self.retain(|id| lookup.contains(id)));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Lookup, SCAN_LIMIT};
+
+    #[test]
+    fn ids_in_regular_strides_make_short_runs() {
+        for stride in [1, 1 << 20, 1 << 54, 514_229, 832_040] {
+            let ids = Vec::from_iter((0..SCAN_LIMIT as u64).map(|step| step * stride));
+            let longest = Lookup::with(&ids, |lookup| {
+                lookup.slots.split(|&slot| slot == 0).map(<[u16]>::len).max()
+            });
+            assert!(longest < Some(64), "strides of {stride} make a run of {longest:?}");
         }
     }
 }
