@@ -8,13 +8,19 @@ mod model;
 use streamdex::ordered::engine_names;
 use streamdex::testing::on_each_path;
 
+/// Their only vector code is the derived statistics, which `burst-trie` takes through every path.
+const ON_ONE_PATH: [&str; 3] = ["naive-trie", "list-trie", "ternary-trie"];
+
 macro_rules! for_every_engine {
     ($($module:ident :: $check:ident,)*) => {$(
         #[test]
         fn $check() {
             for engine in engine_names() {
                 println!("engine {engine}");
-                on_each_path(|| $module::$check(engine));
+                match ON_ONE_PATH.contains(&engine) {
+                    true => $module::$check(engine),
+                    false => on_each_path(|| $module::$check(engine)),
+                }
             }
         }
     )*};

@@ -60,10 +60,17 @@ impl Children for Arrays {
         digits: RangeInclusive<u8>,
         mut visit: impl FnMut(u8, u64),
     ) {
-        let node = &nodes[node];
-        digits
-            .filter_map(|digit| Some((digit, node.get(digit)?)))
-            .for_each(|(digit, word)| visit(digit, word));
+        let Node { present, words, .. } = &nodes[node];
+        let mut digit = usize::from(*digits.start());
+        while digit <= usize::from(*digits.end()) {
+            match (present[digit / 64] >> (digit % 64)).trailing_zeros() as usize {
+                0 => {
+                    visit(digit as u8, words[digit]);
+                    digit += 1;
+                }
+                absent => digit += absent.min(64 - digit % 64),
+            }
+        }
     }
 
     fn relink(_: &mut Pool<Node>, _: u32, _: Step, _: u32, _: u32) -> bool {
