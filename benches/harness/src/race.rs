@@ -5,6 +5,7 @@
 //! and tracks the first contender from run to run. A contender's figure is the sum, over the slices,
 //! of its median time for that slice.
 
+use std::hint::black_box;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -41,12 +42,17 @@ pub struct Work {
 /// Nanoseconds for an operation, by contender.
 pub type Times = Vec<(String, f64)>;
 
-pub struct Bench(Criterion);
+pub struct Bench {
+    criterion: Criterion,
+    /// For races in which some contenders free many blocks: see [`settle_heap`].
+    pub settles_heap: bool,
+}
 
 impl Default for Bench {
     /// Takes criterion's arguments, so a regular expression picks the races to run.
     fn default() -> Self {
-        Self(Criterion::default().without_plots().nresamples(2000).configure_from_args())
+        let criterion = Criterion::default().without_plots().nresamples(2000).configure_from_args();
+        Self { criterion, settles_heap: false }
     }
 }
 
@@ -68,9 +74,11 @@ impl Bench {
         run: impl FnMut(&mut C, Range<usize>) -> u64,
     ) -> Option<Times> {
         let samples = vec![vec![Vec::new(); work.slices]; contenders.len()];
-        let mut race = Race { name, work, contenders, prepare, run, rounds: 0, samples };
+        let settles_heap = self.settles_heap;
+        let mut race =
+            Race { name, work, settles_heap, contenders, prepare, run, rounds: 0, samples };
 
-        let mut group = self.0.benchmark_group(name);
+        let mut group = self.criterion.benchmark_group(name);
         group.sampling_mode(SamplingMode::Flat).sample_size(SAMPLES as usize);
         group.warm_up_time(Duration::from_millis(1)).measurement_time(Duration::from_secs(1));
         group.throughput(Throughput::Elements((work.items / work.slices) as u64));
@@ -86,6 +94,7 @@ impl Bench {
 struct Race<'a, C, P, R> {
     name: &'a str,
     work: Work,
+    settles_heap: bool,
     contenders: &'a mut [C],
     prepare: P,
     run: R,
@@ -112,6 +121,9 @@ impl<C: Contender, P: FnMut(&mut C), R: FnMut(&mut C, Range<usize>) -> u64> Race
             let checksum =
                 (self.run)(contender, items * slice / slices..items * (slice + 1) / slices);
             self.samples[who][slice].push(start.elapsed());
+            if self.settles_heap {
+                settle_heap();
+            }
             let expected = *agreed.get_or_insert(checksum);
             assert_eq!(checksum, expected, "{}: {} disagrees", self.name, contender.name());
         }
@@ -133,4 +145,15 @@ impl<C: Contender, P: FnMut(&mut C), R: FnMut(&mut C, Range<usize>) -> u64> Race
         let names = self.contenders.iter().map(|contender| contender.name().to_owned());
         names.zip(totals.map(|total| total.as_nanos() as f64 / items as f64)).collect()
     }
+}
+
+/// glibc puts off merging and sorting freed blocks until someone asks for a large one. This asks,
+/// untimed, so that no contender pays for another's frees.
+fn settle_heap() {
+    const SORTED_BY_ONE_REQUEST: usize = 10_000;
+    let request = || drop(black_box(Vec::<u8>::with_capacity(100_000)));
+    request();
+    // SAFETY: it only reads the allocator's counters.
+    let free_blocks = unsafe { libc::mallinfo2() }.ordblks;
+    (0..free_blocks / SORTED_BY_ONE_REQUEST).for_each(|_| request());
 }

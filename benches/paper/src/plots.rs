@@ -16,16 +16,9 @@ type Drawn = Result<(), Box<dyn Error>>;
 
 const FONT: &str = "sans-serif";
 
-/// The palette of Okabe and Ito, which colour-blind readers can tell apart.
-const COLOURS: [RGBColor; 7] = [
-    RGBColor(0, 0, 0),
-    RGBColor(213, 94, 0),
-    RGBColor(0, 114, 178),
-    RGBColor(204, 121, 167),
-    RGBColor(0, 158, 115),
-    RGBColor(230, 159, 0),
-    RGBColor(86, 180, 233),
-];
+fn colours() -> impl Iterator<Item = RGBColor> {
+    harness::COLOURS.into_iter().map(|(red, green, blue)| RGBColor(red, green, blue)).cycle()
+}
 
 pub fn draw(results: &Results, measure: Measure, file: &Path) -> Drawn {
     let page = SVGBackend::new(file, (1080, 440)).into_drawing_area();
@@ -44,8 +37,7 @@ pub fn draw(results: &Results, measure: Measure, file: &Path) -> Drawn {
     }
 
     let entries = legend.margin(0, 0, 60, 0).split_evenly((1, results.engines.len()));
-    for ((engine, colour), area) in results.engines.iter().zip(COLOURS.iter().cycle()).zip(entries)
-    {
+    for ((engine, colour), area) in results.engines.iter().zip(colours()).zip(entries) {
         area.draw(&PathElement::new([(0, 16), (24, 16)], colour.stroke_width(3)))?;
         area.draw(&Text::new(*engine, (30, 10), (FONT, 17)))?;
     }
@@ -81,7 +73,7 @@ fn panel(area: &Area, results: &Results, mix: Mix, measure: Measure, range: Rang
         .x_label_formatter(&|&size| count(size as usize))
         .y_label_formatter(&|&height| (height as f32).to_string())
         .draw()?;
-    for (engine, colour) in results.engines.iter().zip(COLOURS.iter().cycle()) {
+    for (engine, colour) in results.engines.iter().zip(colours()) {
         let points = line(results, mix, engine, measure);
         chart
             .draw_series(LineSeries::new(points, colour.filled().stroke_width(2)).point_size(3))?;

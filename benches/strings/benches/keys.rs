@@ -47,6 +47,27 @@ impl Keys {
     }
 }
 
+/// The same keys as the batch calls take them: end to end, with their lengths apart.
+pub struct Packed {
+    bytes: Vec<u8>,
+    starts: Vec<usize>,
+    lengths: Vec<usize>,
+}
+
+impl Packed {
+    pub fn new(keys: &Keys) -> Self {
+        let bytes = keys.bytes.iter().copied().filter(|&byte| byte != 0).collect();
+        let starts: Vec<_> =
+            keys.starts.iter().zip(0..).map(|(start, nuls)| start - nuls).collect();
+        let lengths = starts.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        Self { bytes, starts, lengths }
+    }
+
+    pub fn slice(&self, items: Range<usize>) -> (&[u8], &[usize]) {
+        (&self.bytes[self.starts[items.start]..self.starts[items.end]], &self.lengths[items])
+    }
+}
+
 pub fn words() -> Vec<Vec<u8>> {
     let list = std::fs::read_to_string(WORD_LIST).expect("Debian's wamerican-huge is installed");
     list.lines().map(Vec::from).collect()

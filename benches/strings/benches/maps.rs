@@ -8,7 +8,7 @@ use std::ptr::{null, null_mut};
 
 use harness::{Contender, check, exports};
 
-use crate::keys::Keys;
+use crate::keys::{Keys, Packed};
 
 /// A walk reads each entry's value, and its key's length and last byte.
 #[inline(always)]
@@ -74,6 +74,9 @@ exports!(Exports {
     sdx_strings_insert(Handle, *const u8, usize, u64);
     sdx_strings_get(Handle, *const u8, usize, *mut u64);
     sdx_strings_delete(Handle, *const u8, usize);
+    sdx_strings_insert_batch(Handle, *const u8, *const usize, *const u64, usize, *mut usize);
+    sdx_strings_get_batch(Handle, *const u8, *const usize, usize, *mut u64, *mut u8);
+    sdx_strings_delete_batch(Handle, *const u8, *const usize, usize, *mut u64);
     sdx_strings_prefix_map(Handle, *const u8, usize, Visit, *mut u64);
 });
 
@@ -85,17 +88,62 @@ macro_rules! call {
     };
 }
 
-struct Streamdex {
+pub struct Streamdex {
     exports: Exports,
     handle: Handle,
 }
 
 impl Streamdex {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let (exports, mut handle) = (Exports::load(), null_mut());
         // SAFETY: NULL options are the default.
         check(unsafe { (exports.sdx_strings_create)(null(), null(), &mut handle) });
         Self { exports, handle }
+    }
+
+    pub fn insert_batch(&mut self, keys: &Packed, items: Range<usize>) -> u64 {
+        let values = Vec::from_iter(items.start as u64..items.end as u64);
+        let ((bytes, lengths), mut applied) = (keys.slice(items), 0);
+        let (bytes, lengths, count) = (bytes.as_ptr(), lengths.as_ptr(), lengths.len());
+        assert!(call!(
+            self,
+            sdx_strings_insert_batch,
+            bytes,
+            lengths,
+            values.as_ptr(),
+            count,
+            &mut applied
+        ));
+        applied as u64
+    }
+
+    pub fn get_batch(&mut self, keys: &Packed, items: Range<usize>) -> u64 {
+        let (bytes, lengths) = keys.slice(items);
+        let (bytes, lengths, count) = (bytes.as_ptr(), lengths.as_ptr(), lengths.len());
+        let (mut values, mut found) = (vec![0; count], vec![0; count]);
+        assert!(call!(
+            self,
+            sdx_strings_get_batch,
+            bytes,
+            lengths,
+            count,
+            values.as_mut_ptr(),
+            found.as_mut_ptr()
+        ));
+        values.iter().sum()
+    }
+
+    pub fn delete_batch(&mut self, keys: &Packed, items: Range<usize>) -> u64 {
+        let ((bytes, lengths), mut deleted) = (keys.slice(items), 0);
+        assert!(call!(
+            self,
+            sdx_strings_delete_batch,
+            bytes.as_ptr(),
+            lengths.as_ptr(),
+            lengths.len(),
+            &mut deleted
+        ));
+        deleted
     }
 }
 

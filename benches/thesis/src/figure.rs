@@ -3,22 +3,10 @@
 use std::error::Error;
 use std::path::Path;
 
-use harness::{Table, figure};
+use harness::{COLOURS, Table, figure};
 use plotters::prelude::*;
 
 use crate::{STEP, STEPS};
-
-/// Okabe and Ito's colours, which the colour-blind can tell apart, with grey in place of yellow.
-const COLOURS: [RGBColor; 8] = [
-    RGBColor(0, 114, 178),
-    RGBColor(213, 94, 0),
-    RGBColor(0, 158, 115),
-    RGBColor(204, 121, 167),
-    RGBColor(86, 180, 233),
-    RGBColor(230, 159, 0),
-    RGBColor(150, 150, 150),
-    RGBColor(0, 0, 0),
-];
 
 const FONT: &str = "sans-serif";
 const PLOT: (u32, u32) = (640, 420);
@@ -99,7 +87,8 @@ impl Figure {
             .label_style((FONT, 16))
             .draw()?;
 
-        for (row, (curve, colour)) in (0..).zip(self.curves.iter().zip(COLOURS.iter().cycle())) {
+        let colours = COLOURS.map(|(red, green, blue)| RGBColor(red, green, blue));
+        for (row, (curve, colour)) in (0..).zip(self.curves.iter().zip(colours.iter().cycle())) {
             let points =
                 curve.points.iter().map(|&(keys, measurement)| (millions(keys), measurement));
             let style = colour.filled().stroke_width(2);
