@@ -91,7 +91,11 @@ impl<'a> IdBuffer<'a> {
     #[inline]
     pub(crate) fn claim(&mut self, len: usize) -> Option<&mut [u64]> {
         // A store waits for its cache line as a load does, so ask for those of a later run.
-        if let Some(later) = self.ids.get(self.total + 200..).and_then(<[u64]>::first_chunk::<96>) {
+        // The start of the buffer is likely to be in the cache still.
+        if self.total > 4096
+            && let Some(later) =
+                self.ids.get(self.total + 200..).and_then(<[u64]>::first_chunk::<96>)
+        {
             prefetch(later);
         }
         let room = self.ids.get_mut(self.total..self.total + len)?;

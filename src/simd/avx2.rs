@@ -7,7 +7,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{LANES, Lanes, Simd, WIDTH};
+use super::{LANES, LINE, Lanes, Simd, WIDTH};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Avx2(());
@@ -32,6 +32,14 @@ impl Avx2 {
     #[inline(always)]
     fn load_at(self, words: &[u64], start: usize) -> Vector {
         self.load(words[start..].first_chunk().expect("four words"))
+    }
+
+    /// Stores as many lanes as fit.
+    #[inline(always)]
+    fn store_partial(self, lanes: Vector, room: &mut [u64]) {
+        let fitting = self.before(room.len(), 0);
+        // SAFETY: detected, and only the lanes inside `room` are written.
+        unsafe { _mm256_maskstore_epi64(room.as_mut_ptr().cast(), fitting.0, lanes.0) };
     }
 
     /// The mask of the lanes of slots `start..start + 4` that lie before slot `position`.
@@ -75,12 +83,38 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
-    fn equal_halves(self, halves: &[u32; 2 * LANES], wanted: u32) -> u8 {
-        // SAFETY: detected, and the reference covers the 32 bytes read.
+    fn equal_halves(self, halves: &[u32; 2 * LINE], wanted: u32) -> u16 {
+        // SAFETY: detected, and both types are 64 plain bytes.
         unsafe {
-            let halves = _mm256_loadu_si256(halves.as_ptr().cast());
-            let equal = _mm256_cmpeq_epi32(halves, _mm256_set1_epi32(wanted as i32));
-            _mm256_movemask_ps(_mm256_castsi256_ps(equal)) as u8
+            let [low, high] = transmute::<[u32; 2 * LINE], [__m256i; 2]>(*halves);
+            let wanted = _mm256_set1_epi32(wanted as i32);
+            let low = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(low, wanted)));
+            let high = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(high, wanted)));
+            (high << LINE | low) as u16
+        }
+    }
+
+    #[inline(always)]
+    fn within(self, words: &[u64; LINE], from: u64, to: u64) -> u8 {
+        const SIGN: u64 = 1 << 63;
+        let (shift, limit) = (self.splat(SIGN.wrapping_sub(from)), self.splat((to - from) ^ SIGN));
+        let low = self.load_at(words, 0).add(shift).greater(limit);
+        let high = self.load_at(words, LANES).add(shift).greater(limit);
+        !(high.bits() << LANES | low.bits())
+    }
+
+    #[inline(always)]
+    fn compress(self, words: [u64; LINE], bits: u8, room: &mut [u64]) {
+        let (low_bits, high_bits) = (usize::from(bits % 16), usize::from(bits / 16));
+        let low = self.load_at(&words, 0).permute(&COMPRESSIONS[low_bits]);
+        let high = self.load_at(&words, LANES).permute(&COMPRESSIONS[high_bits]);
+        let middle = low_bits.count_ones() as usize;
+        if let Some(room) = room.first_chunk_mut::<LINE>() {
+            room[..LANES].copy_from_slice(&low.to_array());
+            room[middle..][..LANES].copy_from_slice(&high.to_array());
+        } else {
+            self.store_partial(low, room);
+            self.store_partial(high, &mut room[middle..]);
         }
     }
 
@@ -147,6 +181,13 @@ impl Vector {
         Self(unsafe {
             _mm256_permutevar8x32_epi32(self.0, _mm256_loadu_si256(halves.as_ptr().cast()))
         })
+    }
+
+    /// With `self` a mask: a bit for each lane.
+    #[inline(always)]
+    fn bits(self) -> u8 {
+        // SAFETY: detected.
+        unsafe { _mm256_movemask_pd(self.doubles()) as u8 }
     }
 
     #[inline(always)]
@@ -217,16 +258,5 @@ impl Lanes for Vector {
         Self(unsafe {
             _mm256_castpd_si256(_mm256_blendv_pd(clear.doubles(), set.doubles(), self.doubles()))
         })
-    }
-
-    #[inline(always)]
-    fn bits(self) -> usize {
-        // SAFETY: detected.
-        unsafe { _mm256_movemask_pd(self.doubles()) as usize }
-    }
-
-    #[inline(always)]
-    fn compress(self, bits: usize) -> Self {
-        self.permute(&COMPRESSIONS[bits % 16])
     }
 }

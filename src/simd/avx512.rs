@@ -1,4 +1,4 @@
-//! The node kernels in AVX-512, which compares unsigned words and takes a third of the
+//! The kernels in AVX-512, which compares unsigned words and takes a third of the
 //! instructions. That lets the CPU start on the next key while one waits for memory.
 //!
 //! An [`Avx512`] comes only from [`Avx512::detect`], which is what "detected" means below.
@@ -8,9 +8,7 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 
 use super::avx2::{Avx2, Vector};
-use super::{LANES, Simd, WIDTH};
-
-const LINE: usize = 8;
+use super::{LANES, LINE, Simd, WIDTH};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Avx512(Avx2);
@@ -67,6 +65,35 @@ impl Simd for Avx512 {
     #[inline(always)]
     fn load_partial(self, words: &[u64]) -> (Vector, Vector) {
         self.0.load_partial(words)
+    }
+
+    #[inline(always)]
+    fn equal_halves(self, halves: &[u32; 2 * LINE], wanted: u32) -> u16 {
+        // SAFETY: detected, and both types are 64 plain bytes.
+        unsafe {
+            let halves = transmute::<[u32; 2 * LINE], __m512i>(*halves);
+            _mm512_cmpeq_epi32_mask(halves, _mm512_set1_epi32(wanted as i32))
+        }
+    }
+
+    #[inline(always)]
+    fn within(self, words: &[u64; LINE], from: u64, to: u64) -> u8 {
+        // SAFETY: detected, and both types are 64 plain bytes.
+        unsafe {
+            let words = transmute::<[u64; LINE], __m512i>(*words);
+            let offsets = _mm512_sub_epi64(words, _mm512_set1_epi64(from as i64));
+            _mm512_cmple_epu64_mask(offsets, _mm512_set1_epi64((to - from) as i64))
+        }
+    }
+
+    #[inline(always)]
+    fn compress(self, words: [u64; LINE], bits: u8, room: &mut [u64]) {
+        let fitting = ((1_u32 << room.len().min(LINE)) - 1) as u8;
+        // SAFETY: detected; both types are 64 plain bytes; only the lanes inside `room` are written.
+        unsafe {
+            let kept = _mm512_maskz_compress_epi64(bits, transmute::<[u64; LINE], __m512i>(words));
+            _mm512_mask_storeu_epi64(room.as_mut_ptr().cast(), fitting, kept);
+        }
     }
 
     #[inline(always)]

@@ -1,5 +1,5 @@
-//! Vector kernels. Code is written once against [`Simd`], and an engine takes [`Avx2`] or
-//! [`Scalar`] when it is created. The B+-tree takes [`Avx512`] where it can.
+//! Vector kernels. Code is written once against [`Simd`], and an engine takes its instruction set
+//! when it is created.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -14,6 +14,9 @@ pub(crate) use avx512::Avx512;
 pub(crate) use scalar::Scalar;
 
 pub(crate) const LANES: usize = 4;
+
+/// The words in a cache line.
+pub(crate) const LINE: usize = 8;
 
 /// The slots that [`Simd::rank`], [`Simd::shift_in`] and [`Simd::shift_out`] work on.
 pub(crate) const WIDTH: usize = 32;
@@ -33,11 +36,15 @@ pub(crate) trait Simd: Copy + Send + Sync + 'static {
     /// Loads up to four words, with zeros after them, and gives the mask of the lanes loaded.
     fn load_partial(self, words: &[u64]) -> (Self::Lanes, Self::Lanes);
 
-    /// A bit for each of eight 32-bit words that equals `wanted`.
-    #[inline(always)]
-    fn equal_halves(self, halves: &[u32; 2 * LANES], wanted: u32) -> u8 {
-        halves.iter().rev().fold(0, |bits, &half| bits << 1 | u8::from(half == wanted))
-    }
+    /// A bit for each 32-bit word that equals `wanted`.
+    fn equal_halves(self, halves: &[u32; 2 * LINE], wanted: u32) -> u16;
+
+    /// A bit for each word in `from..=to`, which is not empty.
+    fn within(self, words: &[u64; LINE], from: u64, to: u64) -> u8;
+
+    /// Writes the words that `bits` names to the start of `room`, in order. The rest of `room` is
+    /// then unspecified.
+    fn compress(self, words: [u64; LINE], bits: u8, room: &mut [u64]);
 
     /// How many of the sorted `keys` are less than `key`.
     fn rank(self, keys: &[u64; WIDTH], key: u64) -> usize;
@@ -72,10 +79,6 @@ pub(crate) trait Lanes: Copy {
     fn rotate(self, by: usize) -> Self;
     /// With `self` a mask: `set` where it is set, and `clear` elsewhere.
     fn select(self, set: Self, clear: Self) -> Self;
-    /// With `self` a mask: a bit for each lane.
-    fn bits(self) -> usize;
-    /// Moves the lanes named by `bits` to the front, in order. The rest are unspecified.
-    fn compress(self, bits: usize) -> Self;
 }
 
 pub(crate) enum Best {
@@ -105,13 +108,36 @@ macro_rules! with_best_simd {
     };
 }
 
-pub(crate) use with_best_simd;
+/// As [`with_best_simd`], with AVX-512 too: for code that gains enough to be compiled once more.
+macro_rules! with_widest_simd {
+    ($simd:ident => $body:expr) => {
+        'chosen: {
+            #[cfg(target_arch = "x86_64")]
+            if let Some($simd) = $crate::simd::Avx512::detect() {
+                break 'chosen $body;
+            }
+            break 'chosen $crate::simd::with_best_simd!($simd => $body);
+        }
+    };
+}
+
+pub(crate) use {with_best_simd, with_widest_simd};
 
 /// Starts loading every cache line of `data`, which is taken to start at a line.
 #[inline(always)]
 pub(crate) fn prefetch<T: ?Sized>(data: &T) {
     for offset in (0..size_of_val(data)).step_by(64) {
         prefetch_line(std::ptr::from_ref(data).cast::<u8>().wrapping_add(offset));
+    }
+}
+
+/// Starts loading the cache lines of the first `len` items. The last of those stands in for the
+/// lines after it, which costs less than a branch on the length.
+#[inline(always)]
+pub(crate) fn prefetch_first<T, const N: usize>(items: &[T; N], len: usize) {
+    for offset in (0..size_of_val(items)).step_by(64) {
+        let offset = offset.min(len.saturating_sub(1) * size_of::<T>());
+        prefetch_line(items.as_ptr().cast::<u8>().wrapping_add(offset));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::array;
 
-use super::{LANES, Lanes, Simd, WIDTH};
+use super::{LANES, LINE, Lanes, Simd, WIDTH};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scalar;
@@ -29,6 +29,27 @@ impl Simd for Scalar {
     fn load_partial(self, words: &[u64]) -> (Self::Lanes, Self::Lanes) {
         let lanes = array::from_fn(|lane| words.get(lane).copied().unwrap_or(0));
         (lanes, array::from_fn(|lane| mask(lane < words.len())))
+    }
+
+    #[inline]
+    fn equal_halves(self, halves: &[u32; 2 * LINE], wanted: u32) -> u16 {
+        halves.iter().rev().fold(0, |bits, &half| bits << 1 | u16::from(half == wanted))
+    }
+
+    #[inline]
+    fn within(self, words: &[u64; LINE], from: u64, to: u64) -> u8 {
+        let holds = |word: u64| word.wrapping_sub(from) <= to - from;
+        words.iter().rev().fold(0, |bits, &word| bits << 1 | u8::from(holds(word)))
+    }
+
+    #[inline]
+    fn compress(self, words: [u64; LINE], bits: u8, room: &mut [u64]) {
+        let mut len = 0;
+        for (lane, word) in words.into_iter().enumerate() {
+            let Some(slot) = room.get_mut(len) else { return };
+            *slot = word;
+            len += usize::from(bits >> lane & 1);
+        }
     }
 
     #[inline]
@@ -108,20 +129,5 @@ impl Lanes for [u64; LANES] {
     #[inline]
     fn select(self, set: Self, clear: Self) -> Self {
         set.xor(clear).and(self).xor(clear)
-    }
-
-    #[inline]
-    fn bits(self) -> usize {
-        (0..LANES).map(|lane| (self[lane] as usize & 1) << lane).sum()
-    }
-
-    #[inline]
-    fn compress(self, bits: usize) -> Self {
-        let (mut kept, mut len) = (self, 0);
-        for (lane, word) in self.into_iter().enumerate() {
-            kept[len] = word;
-            len += bits >> lane & 1;
-        }
-        kept
     }
 }

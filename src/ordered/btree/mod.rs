@@ -14,7 +14,7 @@ mod walk;
 use super::Config;
 use super::engine::{Engine, RunVisitor, Updater};
 use crate::memory::{Pool, try_box};
-use crate::simd::{Simd, with_best_simd};
+use crate::simd::{Simd, with_widest_simd};
 use crate::stats::Summary;
 use crate::{Flow, Order, Result, ValueType, Wanted};
 use node::{Edge, Node};
@@ -22,11 +22,7 @@ use path::Path;
 use summaries::Summaries;
 
 pub(super) fn create(config: &Config) -> Result<Box<dyn Engine>> {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(simd) = crate::simd::Avx512::detect() {
-        return Ok(try_box(Tree::new(simd, config))?);
-    }
-    with_best_simd!(simd => Ok(try_box(Tree::new(simd, config))?))
+    with_widest_simd!(simd => Ok(try_box(Tree::new(simd, config))?))
 }
 
 struct Tree<S> {

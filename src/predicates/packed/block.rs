@@ -5,7 +5,7 @@
 //! are neither read nor written.
 
 use crate::memory::Pool;
-use crate::simd::{Simd, prefetch};
+use crate::simd::{LINE, Simd, prefetch_first};
 
 pub(super) const CAPACITY: usize = 120;
 
@@ -20,6 +20,9 @@ pub(super) struct Block {
     /// Names the list, for when the block is moved.
     pub(super) tag: u8,
 }
+
+/// A bit for each slot.
+pub(super) type Slots = u128;
 
 pub(super) type Blocks = Pool<Block>;
 
@@ -71,9 +74,9 @@ impl Block {
 
     #[inline(always)]
     pub(super) fn prefetch_ids(&self, coding: Coding, len: usize) {
-        prefetch(&self.lower_halves[..len]);
+        prefetch_first(&self.lower_halves, len);
         if coding.is_mixed {
-            prefetch(&self.upper_halves[..len]);
+            prefetch_first(&self.upper_halves, len);
         }
     }
 
@@ -87,16 +90,49 @@ impl Block {
         slots.trailing_zeros() as usize
     }
 
+    /// The slots whose keys are in `from..=to`, in use or not.
+    #[inline(always)]
+    pub(super) fn slots_within<S: Simd>(&self, simd: S, from: u64, to: u64) -> Slots {
+        let mut slots = 0;
+        for (line, keys) in self.keys.as_chunks().0.iter().enumerate() {
+            slots |= Slots::from(simd.within(keys, from, to)) << (line * LINE);
+        }
+        slots
+    }
+
+    #[inline(always)]
+    pub(super) fn ids(&self, coding: Coding, line: usize) -> [u64; LINE] {
+        let lower: [u32; LINE] = self.lower_halves.as_chunks().0[line];
+        let upper = if coding.is_mixed { self.upper_halves.as_chunks().0[line] } else { [0; LINE] };
+        std::array::from_fn(|lane| coding.join(lower[lane], upper[lane]))
+    }
+
+    /// The slots of a full block whose key and id are at most those of one slot.
+    #[inline(always)]
+    pub(super) fn slots_through<S: Simd>(&self, simd: S, coding: Coding, pivot: usize) -> Slots {
+        let (key, id) = self.get(coding, pivot);
+        let (mut through, mut tied) =
+            (self.slots_within(simd, 0, key), self.slots_within(simd, key, key));
+        while tied != 0 {
+            let at = tied.trailing_zeros();
+            tied ^= 1 << at;
+            through ^= Slots::from(self.get(coding, at as usize).1 > id) << at;
+        }
+        through
+    }
+
     /// Fills `ids` from the first slots.
     #[inline(always)]
     pub(super) fn copy_ids(&self, coding: Coding, ids: &mut [u64]) {
-        const STEP: usize = 16;
+        const STEP: usize = 2 * LINE;
         let (lower, upper) = (&self.lower_halves[..ids.len()], &self.upper_halves[..ids.len()]);
         match ids.len().checked_sub(STEP) {
-            // Whole steps, the last overlapping the one before, leave no tail to branch on.
+            // Whole steps leave no tail to branch on. The first and the last overlap their
+            // neighbours, so that no store between them is split over two cache lines.
             Some(last) if !coding.is_mixed => {
-                for step in 0..ids.len().div_ceil(STEP) {
-                    let start = last.min(step * STEP);
+                let skew = ids.as_ptr().addr() / size_of::<u64>() % LINE;
+                for step in 0..(ids.len() + skew).div_ceil(STEP) {
+                    let start = last.min((step * STEP).saturating_sub(skew));
                     let lower: [u32; STEP] = *lower[start..].first_chunk().expect("a whole step");
                     ids[start..start + STEP]
                         .copy_from_slice(&lower.map(|half| coding.join(half, 0)));
@@ -112,10 +148,13 @@ impl Block {
 }
 
 #[inline(always)]
-fn slots_holding<S: Simd>(simd: S, halves: &[u32; CAPACITY], wanted: u32) -> u128 {
-    let mut bytes = [0; 16];
-    for (byte, halves) in bytes.iter_mut().zip(halves.as_chunks().0) {
-        *byte = simd.equal_halves(halves, wanted);
+fn slots_holding<S: Simd>(simd: S, halves: &[u32; CAPACITY], wanted: u32) -> Slots {
+    const STEP: usize = 2 * LINE;
+    let mut slots = 0;
+    for step in 0..CAPACITY.div_ceil(STEP) {
+        let start = (step * STEP).min(CAPACITY - STEP);
+        let halves = halves[start..].first_chunk().expect("a whole step");
+        slots |= Slots::from(simd.equal_halves(halves, wanted)) << start;
     }
-    u128::from_le_bytes(bytes)
+    slots
 }

@@ -1,18 +1,17 @@
 //! Divides an ordered space among blocks: a sorted array of their upper bounds, cut into pages so
-//! that no change moves more than a few kilobytes.
+//! that a change moves little and a search is two vector comparisons.
 //!
 //! ```text
-//! tops     40          MAX               each page's last bound
+//! tops     40          MAX               the key of each page's last bound
 //! pages   [12 25 40]  [61 77 MAX]        a block takes what is above the bound before its own
 //! ```
 //!
-//! No page is empty. Unless the directory is, its last bound is the greatest possible.
+//! A bound is a key and a tie-break, which is read only when the keys are equal. No page is empty.
+//! Unless the directory is, its last bound is the greatest possible. The pages' keys and the tops
+//! are padded with `u64::MAX`, so that a search needs no length.
 
 use crate::memory::{Array, Budget, Shortage};
-use crate::simd::prefetch;
-
-const ROW: usize = 8;
-const PAGE_CAPACITY: usize = ROW * ROW;
+use crate::simd::{Scalar, Simd, WIDTH, prefetch};
 
 /// A block, and how many of its slots are in use.
 #[derive(Clone, Copy)]
@@ -21,103 +20,157 @@ pub(super) struct Entry {
     pub(super) len: u32,
 }
 
+/// Where an entry is, until the next one comes or goes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Place {
-    page: usize,
-    slot: usize,
+    /// The page's position in the order of the keys.
+    rank: u32,
+    /// The page and the slot in it, together so that a place fits a register.
+    address: u32,
 }
 
-struct Page<K> {
-    bounds: Array<K>,
-    entries: Array<Entry>,
+impl Place {
+    #[inline(always)]
+    fn new(rank: usize, page: u32, slot: usize) -> Self {
+        Self { rank: rank as u32, address: page * WIDTH as u32 + slot as u32 }
+    }
+
+    #[inline(always)]
+    fn page(self) -> usize {
+        self.address as usize / WIDTH
+    }
+
+    #[inline(always)]
+    fn slot(self) -> usize {
+        self.address as usize % WIDTH
+    }
+
+    /// A place further on in the same page.
+    #[inline(always)]
+    fn plus(self, slots: usize) -> Self {
+        Self { address: self.address + slots as u32, ..self }
+    }
+}
+
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+struct Page<T> {
+    keys: [u64; WIDTH],
+    entries: [Entry; WIDTH],
+    ties: [T; WIDTH],
+    len: usize,
     /// The sum of the entries' lengths.
     total: u64,
 }
 
-pub(super) struct Directory<K> {
-    tops: Array<K>,
-    pages: Array<Page<K>>,
+pub(super) struct Directory<T> {
+    /// At least `WIDTH` long.
+    tops: Array<u64>,
+    /// The page for each top.
+    order: Array<u32>,
+    pages: Array<Page<T>>,
 }
 
-impl<K: Copy + Ord> Directory<K> {
+impl<T: Copy + Ord> Directory<T> {
     pub(super) fn new(budget: &Budget) -> Self {
-        Self { tops: Array::new(budget), pages: Array::new(budget) }
+        Self { tops: Array::new(budget), order: Array::new(budget), pages: Array::new(budget) }
     }
 
     #[inline(always)]
     pub(super) fn is_empty(&self) -> bool {
-        self.pages.is_empty()
+        self.order.is_empty()
     }
 
-    /// Gives an empty directory one empty block, for everything up to `greatest`.
-    pub(super) fn start(&mut self, greatest: K, block: u32) -> Result<(), Shortage> {
-        let mut page = Page::new(self.pages.budget());
-        page.bounds.push(greatest)?;
-        page.entries.push(Entry { block, len: 0 })?;
-        self.tops.reserve(1)?;
-        self.pages.push(page)?;
-        self.tops.push(greatest)
+    /// Gives an empty directory one empty block, for everything.
+    pub(super) fn start(&mut self, greatest_tie: T, block: u32) -> Result<(), Shortage> {
+        let (entries, ties) = ([Entry { block, len: 0 }; WIDTH], [greatest_tie; WIDTH]);
+        let page = Page { keys: [u64::MAX; WIDTH], entries, ties, len: 1, total: 0 };
+        (self.tops.resize(WIDTH, u64::MAX))
+            .and_then(|()| self.pages.push(page))
+            .and_then(|()| self.order.push(0))
+            .inspect_err(|_| self.clear())
     }
 
     pub(super) fn clear(&mut self) {
         self.tops.clear();
+        self.order.clear();
         self.pages.clear();
     }
 
-    /// The block for a key, in a directory that is not empty.
+    /// The first block that may hold a key, in a directory that is not empty.
     #[inline(always)]
-    pub(super) fn locate(&self, key: K) -> Place {
-        let page = self.tops.partition_point(|&top| top < key);
-        let Page { bounds, entries, .. } = &self.pages[page];
-        // Two rounds of independent loads, where a binary search would wait for each in turn.
-        let below =
-            |bounds: &[K]| bounds.iter().map(|&bound| usize::from(bound < key)).sum::<usize>();
-        let Some(last_row) = bounds.len().checked_sub(ROW) else {
-            return Place { page, slot: below(bounds) };
-        };
-        let ends: [K; ROW - 1] =
-            std::array::from_fn(|row| bounds[last_row.min(row * ROW) + ROW - 1]);
-        let row = last_row.min(ROW * below(&ends));
-        prefetch(&entries[row]);
-        Place { page, slot: row + below(&bounds[row..row + ROW - 1]) }
+    pub(super) fn first_for<S: Simd>(&self, simd: S, key: u64) -> Place {
+        let (mut start, mut len) = (0, self.tops.len());
+        while len > WIDTH {
+            let half = len / 2;
+            start += half * usize::from(self.tops[start + half - 1] < key);
+            len -= half;
+        }
+        start = start.min(self.tops.len() - WIDTH);
+        let rank = start + simd.rank(self.tops[start..].first_chunk().expect("padding"), key);
+        let page = self.order[rank];
+        let Page { keys, entries, .. } = &self.pages[page as usize];
+        prefetch(entries);
+        Place::new(rank, page, simd.rank(keys, key))
+    }
+
+    /// The block for a key and a tie-break, in a directory that is not empty.
+    #[inline(always)]
+    pub(super) fn locate<S: Simd>(&self, simd: S, key: u64, tie: T) -> Place {
+        let place = self.first_for(simd, key);
+        if self.key(place) == key { self.break_tie(place, (key, tie)) } else { place }
+    }
+
+    #[inline(never)]
+    fn break_tie(&self, first: Place, wanted: (u64, T)) -> Place {
+        if self.bound(first) >= wanted {
+            return first;
+        }
+        let is_before = |&page: &u32| self.pages[page as usize].top() < wanted;
+        let rank = first.rank as usize;
+        let place = self.first_of(rank + self.order[rank..].partition_point(is_before));
+        let page = self.page(place);
+        place.plus((0..page.len).filter(|&slot| page.bound(slot) < wanted).count())
     }
 
     #[inline(always)]
     pub(super) fn entry(&self, place: Place) -> Entry {
-        self.pages[place.page].entries[place.slot]
+        self.page(place).entries[place.slot()]
     }
 
+    /// The key of a block's bound.
     #[inline(always)]
-    pub(super) fn bound(&self, place: Place) -> K {
-        self.pages[place.page].bounds[place.slot]
+    pub(super) fn key(&self, place: Place) -> u64 {
+        self.page(place).keys[place.slot()]
     }
 
     #[inline(always)]
     pub(super) fn set_len(&mut self, place: Place, len: usize) {
-        let page = &mut self.pages[place.page];
-        let old = std::mem::replace(&mut page.entries[place.slot].len, len as u32);
+        let page = &mut self.pages[place.page()];
+        let old = std::mem::replace(&mut page.entries[place.slot()].len, len as u32);
         page.total = page.total - u64::from(old) + len as u64;
     }
 
     pub(super) fn set_block(&mut self, place: Place, block: u32) {
-        self.pages[place.page].entries[place.slot].block = block;
+        self.pages[place.page()].entries[place.slot()].block = block;
     }
 
     #[inline(always)]
-    pub(super) fn after(&self, Place { page, slot }: Place) -> Option<Place> {
-        if slot + 1 < self.pages[page].entries.len() {
-            return Some(Place { page, slot: slot + 1 });
+    pub(super) fn after(&self, place: Place) -> Option<Place> {
+        if place.slot() + 1 < self.page(place).len {
+            return Some(place.plus(1));
         }
-        (page + 1 < self.pages.len()).then_some(Place { page: page + 1, slot: 0 })
+        let rank = place.rank as usize + 1;
+        (rank < self.order.len()).then(|| self.first_of(rank))
     }
 
-    pub(super) fn before(&self, Place { page, slot }: Place) -> Option<Place> {
-        match slot.checked_sub(1) {
-            Some(slot) => Some(Place { page, slot }),
-            None => page
-                .checked_sub(1)
-                .map(|page| Place { page, slot: self.pages[page].entries.len() - 1 }),
+    #[inline(always)]
+    pub(super) fn before(&self, place: Place) -> Option<Place> {
+        if place.slot() > 0 {
+            return Some(Place { address: place.address - 1, ..place });
         }
+        let first = self.first_of((place.rank as usize).checked_sub(1)?);
+        Some(first.plus(self.page(first).len - 1))
     }
 
     /// The entries strictly between two different places, a page at a time. A whole page comes
@@ -128,31 +181,39 @@ impl<K: Copy + Ord> Directory<K> {
         first: Place,
         last: Place,
     ) -> impl Iterator<Item = (&[Entry], Option<u64>)> {
-        (first.page..last.page + 1).map(move |number| {
-            let Page { entries, total, .. } = &self.pages[number];
-            let start = if number == first.page { first.slot + 1 } else { 0 };
-            let end = if number == last.page { last.slot } else { entries.len() };
-            (&entries[start..end], (end - start == entries.len()).then_some(*total))
-        })
+        (first.rank..last.rank + 1).map(
+            #[inline(always)]
+            move |rank| {
+                if let Some(&next) = self.order.get(rank as usize + 1) {
+                    prefetch(&self.pages[next as usize].entries);
+                    prefetch(&self.pages[next as usize].len);
+                }
+                let Page { entries, len, total, .. } = self.page(self.first_of(rank as usize));
+                let start = if rank == first.rank { first.slot() + 1 } else { 0 };
+                let end = if rank == last.rank { last.slot() } else { *len };
+                (&entries[start..end], (end - start == *len).then_some(*total))
+            },
+        )
     }
 
-    /// Gives an empty block the part of the space at `place` that reaches up to `bound`. Returns
+    /// Gives an empty block the part of the space at `place` that reaches up to a bound. Returns
     /// the places of the new block and of the old one.
     pub(super) fn divide(
         &mut self,
         mut place: Place,
-        bound: K,
+        (key, tie): (u64, T),
         block: u32,
     ) -> Result<[Place; 2], Shortage> {
-        if self.pages[place.page].entries.len() == PAGE_CAPACITY {
-            self.split_page(place.page)?;
-            place = self.locate(bound);
+        if self.page(place).len == WIDTH {
+            self.split_page(place)?;
+            place = self.locate(Scalar, key, tie);
         }
-        let page = &mut self.pages[place.page];
-        page.entries.reserve(1)?;
-        page.bounds.insert(place.slot, bound)?;
-        page.entries.insert(place.slot, Entry { block, len: 0 })?;
-        Ok([place, Place { slot: place.slot + 1, ..place }])
+        let (page, slot) = (&mut self.pages[place.page()], place.slot());
+        page.shift(slot..WIDTH - 1, slot + 1);
+        (page.keys[slot], page.ties[slot]) = (key, tie);
+        page.entries[slot] = Entry { block, len: 0 };
+        page.len += 1;
+        Ok([place, place.plus(1)])
     }
 
     /// Of a block and its smaller neighbour, the places in order, if they hold no more than `limit`
@@ -171,66 +232,102 @@ impl<K: Copy + Ord> Directory<K> {
     /// Drops a block that is not the last. The next one takes over its part of the space.
     pub(super) fn remove(&mut self, place: Place) {
         self.set_len(place, 0);
-        let page = &mut self.pages[place.page];
-        page.bounds.remove(place.slot);
-        page.entries.remove(place.slot);
-        page.bounds.trim();
-        page.entries.trim();
-        if let Some(&top) = page.bounds.last() {
-            self.tops[place.page] = top;
-        } else {
-            self.tops.remove(place.page);
-            self.pages.remove(place.page);
-            self.tops.trim();
-            self.pages.trim();
+        let page = &mut self.pages[place.page()];
+        page.shift(place.slot() + 1..WIDTH, place.slot());
+        page.keys[WIDTH - 1] = u64::MAX;
+        page.len -= 1;
+        match page.len {
+            0 => self.drop_page(place),
+            _ => self.tops[place.rank as usize] = page.top().0,
         }
     }
 
-    fn split_page(&mut self, number: usize) -> Result<(), Shortage> {
-        const HALF: usize = PAGE_CAPACITY / 2;
-        self.tops.reserve(1)?;
-        self.pages.reserve(1)?;
-        let mut upper = Page::new(self.pages.budget());
-        let lower = &mut self.pages[number];
-        upper.bounds.extend_from_slice(&lower.bounds[HALF..])?;
-        upper.entries.extend_from_slice(&lower.entries[HALF..])?;
-        upper.total = total_len(&upper.entries);
-        lower.bounds.truncate(HALF);
-        lower.entries.truncate(HALF);
-        lower.total -= upper.total;
-        self.tops.insert(number, lower.bounds[HALF - 1])?;
-        self.pages.insert(number + 1, upper)
+    #[inline(always)]
+    fn page(&self, place: Place) -> &Page<T> {
+        &self.pages[place.page()]
     }
 
-    /// Checks the invariants, and returns each block with its bound and the bound before it.
+    fn bound(&self, place: Place) -> (u64, T) {
+        self.page(place).bound(place.slot())
+    }
+
+    #[inline(always)]
+    fn first_of(&self, rank: usize) -> Place {
+        Place::new(rank, self.order[rank], 0)
+    }
+
+    fn split_page(&mut self, place: Place) -> Result<(), Shortage> {
+        const HALF: usize = WIDTH / 2;
+        if self.pages.len() == u32::MAX as usize / WIDTH {
+            return Err(Shortage::References);
+        }
+        self.tops.reserve(1)?;
+        self.order.reserve(1)?;
+        self.pages.push(*self.page(place))?;
+        let (upper, others) = self.pages.split_last_mut().expect("one was just added");
+        let (fresh, rank) = (others.len() as u32, place.rank as usize);
+        let lower = &mut others[place.page()];
+        upper.shift(HALF..WIDTH, 0);
+        upper.truncate(HALF);
+        lower.truncate(HALF);
+        self.tops.insert(rank, lower.top().0)?;
+        self.order.insert(rank + 1, fresh)?;
+        self.tops.truncate(self.order.len().max(WIDTH));
+        Ok(())
+    }
+
+    fn drop_page(&mut self, place: Place) {
+        // The last top is `u64::MAX`, and stays behind as padding.
+        self.tops.copy_within(place.rank as usize + 1.., place.rank as usize);
+        self.order.remove(place.rank as usize);
+        self.tops.truncate(self.order.len().max(WIDTH));
+        self.pages.swap_remove(place.page());
+        let (from, to) = (self.pages.len() as u32, place.page() as u32);
+        self.order.iter_mut().filter(|page| **page == from).for_each(|page| *page = to);
+        self.tops.trim();
+        self.order.trim();
+        self.pages.trim();
+    }
+
+    /// Checks the invariants, and returns each block with the bound before it and its own.
     #[cfg(feature = "testing")]
-    pub(super) fn validate(&self, greatest: K) -> Vec<(Option<K>, K, Entry)> {
-        assert!(self.tops.last().is_none_or(|&top| top == greatest));
-        assert!(
-            self.tops
-                .iter()
-                .copied()
-                .map(Some)
-                .eq(self.pages.iter().map(|page| page.bounds.last().copied()))
-        );
+    pub(super) fn validate(&self, greatest_tie: T) -> Vec<([Option<(u64, T)>; 2], Entry)> {
+        let is_padding = |keys: &[u64]| keys.iter().all(|&key| key == u64::MAX);
+        assert!(self.order.len() == self.pages.len() && is_padding(&self.tops[self.order.len()..]));
         let (mut blocks, mut previous) = (Vec::new(), None);
-        for page in self.pages.iter() {
-            assert_eq!(
-                (page.total, page.bounds.len()),
-                (total_len(&page.entries), page.entries.len())
-            );
-            for (&bound, &entry) in page.bounds.iter().zip(page.entries.iter()) {
-                assert!(previous < Some(bound));
-                blocks.push((previous.replace(bound), bound, entry));
+        for (&top, &page) in self.tops.iter().zip(self.order.iter()) {
+            let page = &self.pages[page as usize];
+            assert_eq!((top, page.total), (page.top().0, total_len(&page.entries[..page.len])));
+            assert!(is_padding(&page.keys[page.len..]));
+            for (slot, &entry) in page.entries[..page.len].iter().enumerate() {
+                let bound = Some(page.bound(slot));
+                assert!(previous < bound);
+                blocks.push(([std::mem::replace(&mut previous, bound), bound], entry));
             }
         }
+        assert!(previous.is_none_or(|last| last == (u64::MAX, greatest_tie)));
         blocks
     }
 }
 
-impl<K> Page<K> {
-    fn new(budget: &Budget) -> Self {
-        Self { bounds: Array::new(budget), entries: Array::new(budget), total: 0 }
+impl<T: Copy> Page<T> {
+    fn bound(&self, slot: usize) -> (u64, T) {
+        (self.keys[slot], self.ties[slot])
+    }
+
+    fn top(&self) -> (u64, T) {
+        self.bound(self.len - 1)
+    }
+
+    fn shift(&mut self, slots: std::ops::Range<usize>, to: usize) {
+        self.keys.copy_within(slots.clone(), to);
+        self.ties.copy_within(slots.clone(), to);
+        self.entries.copy_within(slots, to);
+    }
+
+    fn truncate(&mut self, len: usize) {
+        self.keys[len..].fill(u64::MAX);
+        (self.len, self.total) = (len, total_len(&self.entries[..len]));
     }
 }
 

@@ -11,7 +11,10 @@
 //! exactly the ranges whose low end lies in `start..=key`, and a key right of it by those whose high
 //! end lies in `key..=end`: one run of one [`List`], whatever the ranges are like.
 
+use super::Range;
+use super::answer::Answer;
 use super::block::Blocks;
+use super::directory::Place;
 use super::list::List;
 use super::sink::Sink;
 use crate::Flow;
@@ -37,6 +40,14 @@ pub(super) struct Forks {
     present: u64,
 }
 
+/// Where a range is, until the next change.
+#[derive(Clone, Copy)]
+pub(super) struct Site {
+    level: usize,
+    low: Place,
+    high: Place,
+}
+
 /// How far a key is from the centre of its cell, which lies between two keys.
 #[inline(always)]
 pub(super) fn distance_from_centre(key: u64, bit: u32) -> u64 {
@@ -60,9 +71,7 @@ impl Forks {
         &mut self,
         simd: S,
         blocks: &mut Blocks,
-        id: u64,
-        low: u64,
-        high: u64,
+        Range { id, low, high }: Range,
     ) -> Result<(), Shortage> {
         let bit = (low ^ high).ilog2();
         let position = self.position_of(bit);
@@ -72,9 +81,9 @@ impl Forks {
         let level = &mut self.levels[position];
         level.reach =
             level.reach.max(distance_from_centre(low, bit)).max(distance_from_centre(high, bit));
-        let mut outcome = level.by_low.insert(blocks, low, id);
+        let mut outcome = level.by_low.insert(simd, blocks, low, id);
         if outcome.is_ok() {
-            outcome = level.by_high.insert(blocks, high, id);
+            outcome = level.by_high.insert(simd, blocks, high, id);
             if outcome.is_err() {
                 level.by_low.remove(simd, blocks, low, id);
             }
@@ -82,32 +91,36 @@ impl Forks {
         outcome.inspect_err(|_| self.drop_level_if_empty(position))
     }
 
+    /// Finds a stored range, and starts loading what removing it will read.
     #[inline(always)]
-    pub(super) fn remove<S: Simd>(
-        &mut self,
+    pub(super) fn approach<S: Simd>(
+        &self,
         simd: S,
-        blocks: &mut Blocks,
-        id: u64,
-        low: u64,
-        high: u64,
-    ) {
-        let position = self.position_of((low ^ high).ilog2());
-        let Level { by_low, by_high, .. } = &mut self.levels[position];
-        let places = [by_low.approach(blocks, low, id), by_high.approach(blocks, high, id)];
-        by_low.remove_at(simd, blocks, places[0], id);
-        by_high.remove_at(simd, blocks, places[1], id);
-        self.drop_level_if_empty(position);
+        blocks: &Blocks,
+        Range { id, low, high }: Range,
+    ) -> Site {
+        let level = self.position_of((low ^ high).ilog2());
+        let Level { by_low, by_high, .. } = &self.levels[level];
+        let low = by_low.approach(simd, blocks, low, id);
+        Site { level, low, high: by_high.approach(simd, blocks, high, id) }
+    }
+
+    #[inline(always)]
+    pub(super) fn remove_at<S: Simd>(&mut self, simd: S, blocks: &mut Blocks, site: Site, id: u64) {
+        let Level { by_low, by_high, .. } = &mut self.levels[site.level];
+        by_low.remove_at(simd, blocks, site.low, id);
+        by_high.remove_at(simd, blocks, site.high, id);
+        self.drop_level_if_empty(site.level);
     }
 
     /// Finds the ranges that hold `low`, and those that start after it and by `high`.
     #[inline(always)]
     pub(super) fn search<S: Simd>(
         &self,
-        simd: S,
         blocks: &Blocks,
         low: u64,
         high: u64,
-        sink: &mut impl Sink,
+        answer: &mut Answer<S, impl Sink>,
     ) -> Flow {
         for Level { bit, reach, by_low, by_high } in self.levels.iter() {
             if distance_from_centre(low, *bit) <= *reach {
@@ -116,10 +129,10 @@ impl Forks {
                     0 => (by_low, low & !half, low),
                     _ => (by_high, low, low | half),
                 };
-                list.search(simd, blocks, from, to, sink)?;
+                list.search(blocks, from, to, answer)?;
             }
             if low < high {
-                by_low.search(simd, blocks, low + 1, high, sink)?;
+                by_low.search(blocks, low + 1, high, answer)?;
             }
         }
         Flow::Continue(())

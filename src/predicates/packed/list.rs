@@ -10,26 +10,27 @@
 //! change appends or swap-removes. A search filters the two blocks at its ends, and hands over
 //! those between them whole. No block is empty, and an id stands once in a list.
 
-use super::block::{Block, Blocks, CAPACITY, Coding};
+use super::answer::Answer;
+use super::block::{Block, Blocks, CAPACITY, Coding, Slots};
 use super::directory::{Directory, Entry, Place, total_len};
-use super::filter::{Within, filter};
 use super::sink::Sink;
 use crate::Flow;
 use crate::memory::{Budget, Shortage};
-use crate::simd::{Simd, prefetch};
+use crate::simd::{Scalar, Simd, prefetch};
 
 /// How many blocks a search loads ahead of the one that it copies.
 const LOOKAHEAD: usize = 3;
 
+/// Up to this many blocks stay in the cache, where loading ahead only costs.
+const CACHED_BLOCKS: usize = 400;
+
+/// How far from its aim a split may fall, which spares most steps of finding an exact median.
+const SPLIT_TOLERANCE: usize = 4;
+
 pub(super) struct List {
-    pub(super) directory: Directory<u128>,
+    pub(super) directory: Directory<u64>,
     pub(super) coding: Coding,
     pub(super) tag: u8,
-}
-
-#[inline(always)]
-pub(super) fn pair(key: u64, id: u64) -> u128 {
-    u128::from(key) << 64 | u128::from(id)
 }
 
 impl List {
@@ -48,8 +49,9 @@ impl List {
     }
 
     #[inline(always)]
-    pub(super) fn insert(
+    pub(super) fn insert<S: Simd>(
         &mut self,
+        simd: S,
         blocks: &mut Blocks,
         key: u64,
         id: u64,
@@ -58,9 +60,9 @@ impl List {
             self.start(blocks, id)?;
         }
         self.coding.admit(id);
-        let mut place = self.directory.locate(pair(key, id));
+        let mut place = self.directory.locate(simd, key, id);
         if self.directory.entry(place).len as usize == CAPACITY {
-            place = self.split(blocks, place, pair(key, id))?;
+            place = self.split(simd, blocks, place, (key, id))?;
         }
         let Entry { block, len } = self.directory.entry(place);
         blocks[block].set(self.coding, len as usize, (key, id));
@@ -70,14 +72,14 @@ impl List {
 
     #[inline(always)]
     pub(super) fn remove<S: Simd>(&mut self, simd: S, blocks: &mut Blocks, key: u64, id: u64) {
-        let place = self.approach(blocks, key, id);
+        let place = self.approach(simd, blocks, key, id);
         self.remove_at(simd, blocks, place, id);
     }
 
     /// Finds a stored pair's block, and starts loading what removing it will read.
     #[inline(always)]
-    pub(super) fn approach(&self, blocks: &Blocks, key: u64, id: u64) -> Place {
-        let place = self.directory.locate(pair(key, id));
+    pub(super) fn approach<S: Simd>(&self, simd: S, blocks: &Blocks, key: u64, id: u64) -> Place {
+        let place = self.directory.locate(simd, key, id);
         let Entry { block, len } = self.directory.entry(place);
         blocks[block].prefetch_ids(self.coding, CAPACITY);
         prefetch(&blocks[block].keys[len as usize - 1]);
@@ -107,68 +109,63 @@ impl List {
     #[inline(always)]
     pub(super) fn search<S: Simd>(
         &self,
-        simd: S,
         blocks: &Blocks,
         from: u64,
         to: u64,
-        sink: &mut impl Sink,
+        answer: &mut Answer<S, impl Sink>,
     ) -> Flow {
         if self.is_empty() {
             return Flow::Continue(());
         }
-        simd.run(
+        answer.simd.run(
             #[inline(always)]
-            || self.search_blocks(simd, blocks, from, to, sink),
+            || self.search_blocks(blocks, from, to, answer),
         )
     }
 
     #[inline(always)]
     fn search_blocks<S: Simd, K: Sink>(
         &self,
-        simd: S,
         blocks: &Blocks,
         from: u64,
         to: u64,
-        sink: &mut K,
+        answer: &mut Answer<S, K>,
     ) -> Flow {
-        let first = self.directory.locate(pair(from, 0));
-        let last = match self.directory.bound(first) >= pair(to, u64::MAX) {
-            true => first,
-            false => self.directory.locate(pair(to, u64::MAX)),
-        };
+        let (simd, coding) = (answer.simd, self.coding);
+        let first = self.directory.first_for(simd, from);
+        let last = self.directory.locate(simd, to, u64::MAX);
         let ends = [self.directory.entry(first), self.directory.entry(last)];
         let ends = &ends[..if first == last { 1 } else { 2 }];
-        for &Entry { block, len } in ends {
-            prefetch(&blocks[block].keys[..len as usize]);
-            blocks[block].prefetch_ids(self.coding, len as usize);
+        let is_large = blocks.len() > CACHED_BLOCKS;
+        for &Entry { block, len } in if is_large { ends } else { &[] } {
+            prefetch(&blocks[block].keys);
+            blocks[block].prefetch_ids(coding, len as usize);
         }
 
         if first != last {
             for (entries, total) in self.directory.between(first, last) {
                 if K::COUNTS {
-                    sink.take_count(total.unwrap_or_else(|| total_len(entries)));
+                    answer
+                        .sink
+                        .take(total.unwrap_or_else(|| total_len(entries)) as usize, |_| ())?;
                     continue;
                 }
                 for (at, &Entry { block, len }) in entries.iter().enumerate() {
-                    if let Some(ahead) = entries.get(at + LOOKAHEAD) {
-                        blocks[ahead.block].prefetch_ids(self.coding, ahead.len as usize);
+                    if is_large && let Some(ahead) = entries.get(at + LOOKAHEAD) {
+                        blocks[ahead.block].prefetch_ids(coding, ahead.len as usize);
                     }
-                    sink.take_block(&blocks[block], self.coding, len as usize)?;
+                    answer.add_block(&blocks[block], coding, len as usize)?;
                 }
             }
         }
 
-        let within = Within::new(simd, from, to);
         for &Entry { block, len } in ends {
-            let (keys, ids) = (&blocks[block].keys, &mut [0; CAPACITY]);
-            blocks[block].copy_ids(self.coding, &mut ids[..len as usize]);
-            filter(
-                simd,
-                ids,
+            let block = &blocks[block];
+            answer.add_chosen(
+                block.slots_within(simd, from, to),
                 len as usize,
                 #[inline(always)]
-                |group| within.rejects(keys, group),
-                sink,
+                |line| block.ids(coding, line),
             )?;
         }
         Flow::Continue(())
@@ -177,52 +174,59 @@ impl List {
     /// Follows one of this list's blocks to where it has moved.
     pub(super) fn repoint(&mut self, blocks: &Blocks, moved: u32) {
         let (key, id) = blocks[moved].get(self.coding, 0);
-        self.directory.set_block(self.directory.locate(pair(key, id)), moved);
+        self.directory.set_block(self.directory.locate(Scalar, key, id), moved);
     }
 
     #[cold]
     fn start(&mut self, blocks: &mut Blocks, first_id: u64) -> Result<(), Shortage> {
         self.coding = Coding::starting_with(first_id);
         let block = blocks.allocate(Block::new(self.tag))?;
-        self.directory.start(u128::MAX, block).inspect_err(|_| blocks.free(block))
+        self.directory.start(u64::MAX, block).inspect_err(|_| blocks.free(block))
     }
 
     /// Splits a full block, and returns the place for the pair that is arriving.
     #[inline(never)]
-    fn split(
+    fn split<S: Simd>(
         &mut self,
+        simd: S,
         blocks: &mut Blocks,
         place: Place,
-        arriving: u128,
+        arriving: (u64, u64),
     ) -> Result<Place, Shortage> {
-        let full = self.directory.entry(place).block;
-        let mut pairs = [0; CAPACITY];
-        for (at, slot) in pairs.iter_mut().enumerate() {
-            let (key, id) = blocks[full].get(self.coding, at);
-            *slot = pair(key, id);
-        }
-
-        // Sorted arrival keeps to one end of the list, and should leave full blocks behind it.
-        let rank = || pairs.iter().filter(|&&stored| stored < arriving).count();
-        let keep = match (self.directory.before(place), self.directory.after(place)) {
-            (_, None) if rank() >= CAPACITY * 7 / 8 => CAPACITY * 7 / 8,
-            (None, _) if rank() <= CAPACITY / 8 => CAPACITY / 8,
-            _ => CAPACITY / 2,
-        };
-        let bound = *pairs.select_nth_unstable(keep - 1).1;
+        let (full, coding) = (self.directory.entry(place).block, self.coding);
+        let keep = self.aim_of_split(&blocks[full], place, arriving);
+        let (pivot, lower_slots) = simd.run(
+            #[inline(always)]
+            || select(simd, &blocks[full], coding, keep),
+        );
+        let bound = blocks[full].get(coding, pivot);
 
         let fresh = blocks.allocate(Block::new(self.tag))?;
         let places =
             self.directory.divide(place, bound, fresh).inspect_err(|_| blocks.free(fresh))?;
-        let (lower, upper) = pairs.split_at(keep);
-        for (place, block, pairs) in [(places[0], fresh, lower), (places[1], full, upper)] {
-            let block = &mut blocks[block];
-            for (at, &pair) in pairs.iter().enumerate() {
-                block.set(self.coding, at, ((pair >> 64) as u64, pair as u64));
-            }
-            self.directory.set_len(place, pairs.len());
+        let [lower, upper] = blocks.pair_mut(fresh, full);
+        let mut moved = 0;
+        for at in 0..CAPACITY {
+            // Written to both sides and counted only where it belongs, to avoid branches.
+            let pair = upper.get(coding, at);
+            lower.set(coding, moved, pair);
+            upper.set(coding, at - moved, pair);
+            moved += (lower_slots >> at & 1) as usize;
         }
+        self.directory.set_len(places[0], moved);
+        self.directory.set_len(places[1], CAPACITY - moved);
         Ok(places[usize::from(arriving > bound)])
+    }
+
+    /// How many pairs of a full block should go to its lower half. Sorted arrival keeps to one end
+    /// of the list, and should leave full blocks behind it.
+    fn aim_of_split(&self, full: &Block, place: Place, arriving: (u64, u64)) -> usize {
+        let rank = || (0..CAPACITY).filter(|&at| full.get(self.coding, at) < arriving).count();
+        match (self.directory.before(place), self.directory.after(place)) {
+            (_, None) if rank() >= CAPACITY * 7 / 8 => CAPACITY * 7 / 8,
+            (None, _) if rank() <= CAPACITY / 8 => CAPACITY / 8,
+            _ => CAPACITY / 2,
+        }
     }
 
     #[inline(never)]
@@ -240,5 +244,23 @@ impl List {
             blocks.free(block);
             self.clear();
         }
+    }
+}
+
+/// Quickselect on masks: a slot of a full block that has about `rank` pairs up to its own, and
+/// the slots of those.
+#[inline(always)]
+fn select<S: Simd>(simd: S, full: &Block, coding: Coding, rank: usize) -> (usize, Slots) {
+    let mut candidates: Slots = (1 << CAPACITY) - 1;
+    loop {
+        // One from the middle, which suits a sorted block.
+        let middle = (candidates.trailing_zeros() + candidates.ilog2()) / 2;
+        let pivot = (middle + (candidates >> middle).trailing_zeros()) as usize;
+        let through = full.slots_through(simd, coding, pivot);
+        let count = through.count_ones() as usize;
+        if count.abs_diff(rank) <= SPLIT_TOLERANCE {
+            return (pivot, through);
+        }
+        candidates &= if count < rank { !through } else { through ^ 1 << pivot };
     }
 }

@@ -8,11 +8,12 @@
 //! | a range among few others | [`Slabs`] | found in one bucket |
 //! | any other range | [`Forks`] | one run for each level |
 
+mod answer;
 mod block;
 mod directory;
-mod filter;
 mod forks;
 mod list;
+mod removal;
 mod sink;
 mod slabs;
 #[cfg(feature = "testing")]
@@ -21,17 +22,19 @@ mod validate;
 use super::Config;
 use super::engine::{BATCH, Engine, Shape, Token};
 use crate::memory::{Budget, try_box};
-use crate::simd::{Simd, with_best_simd};
+use crate::simd::{Simd, with_widest_simd};
 use crate::walk::{IdBuffer, IdVisitor};
 use crate::{Flow, Result};
+use answer::Answer;
 use block::Blocks;
 use forks::Forks;
 use list::List;
+use removal::Departure;
 use sink::{Counter, Emitter, Sink};
-use slabs::{Range, Slabs};
+use slabs::Slabs;
 
 pub(crate) fn create(config: &Config) -> Result<Box<dyn Engine>> {
-    with_best_simd!(simd => Ok(try_box(Packed::new(simd, &config.budget))?))
+    with_widest_simd!(simd => Ok(try_box(Packed::new(simd, &config.budget))?))
 }
 
 /// A range that went straight to the forks, and so need not be looked for in the slabs.
@@ -39,9 +42,6 @@ const IN_FORKS: Token = 1;
 
 /// How many keys of a batch are on their way from memory while one is answered.
 const LOOKAHEAD: usize = 3;
-
-/// With more buckets than this, the one that a removal needs is seldom in the cache.
-const CACHED_BUCKETS: usize = 256;
 
 // Positions in `Packed::lists`, which are also those lists' tags.
 const AT_MOST: usize = 0;
@@ -56,25 +56,30 @@ struct Packed<S> {
     lists: [List; 4],
     /// The blocks of `lists` and of the forks' lists.
     blocks: Blocks,
-    /// A range that is deleted but still stored. Its bucket is on the way from memory, and the next
-    /// change takes it out. Until then, queries leave it out.
-    departing: Option<Range>,
+    departure: Option<Departure>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Range {
+    id: u64,
+    low: u64,
+    high: u64,
 }
 
 enum Home {
     List(usize, u64),
-    Range(u64, u64),
+    Range(Range),
 }
 
 impl Home {
     #[inline(always)]
-    fn of(shape: Shape) -> Self {
+    fn of(id: u64, shape: Shape) -> Self {
         match shape {
             Shape::AtMost(key) => Self::List(AT_MOST, key),
             Shape::AtLeast(key) => Self::List(AT_LEAST, key),
             Shape::Equal(key) => Self::List(EQUAL, key),
             Shape::NotEqual(key) => Self::List(NOT_EQUAL, key),
-            Shape::Between(low, high) => Self::Range(low, high),
+            Shape::Between(low, high) => Self::Range(Range { id, low, high }),
         }
     }
 }
@@ -87,18 +92,24 @@ impl<S: Simd> Packed<S> {
             forks: Forks::new(budget),
             lists: std::array::from_fn(|tag| List::new(tag as u8, budget)),
             blocks: Blocks::new(budget),
-            departing: None,
+            departure: None,
         }
+    }
+
+    #[inline(always)]
+    fn answer<'a, K: Sink>(&self, low: u64, high: u64, sink: &'a mut K) -> Answer<'a, S, K> {
+        let omit = if K::COUNTS { None } else { self.departing_from(low, high) };
+        Answer { simd: self.simd, sink, omit }
     }
 
     /// Finds what holds a key in `low..=high` in everything but the slabs.
     #[inline(always)]
-    fn search_lists(&self, low: u64, high: u64, sink: &mut impl Sink) -> Flow {
+    fn search_lists(&self, low: u64, high: u64, answer: &mut Answer<S, impl Sink>) -> Flow {
         if self.blocks.len() == 0 {
             return Flow::Continue(());
         }
         let mut search = |list: usize, from: u64, to: u64| {
-            self.lists[list].search(self.simd, &self.blocks, from, to, sink)
+            self.lists[list].search(&self.blocks, from, to, answer)
         };
         search(AT_MOST, low, u64::MAX)?;
         search(AT_LEAST, 0, high)?;
@@ -111,7 +122,7 @@ impl<S: Simd> Packed<S> {
                 .into_iter()
                 .try_for_each(|above| search(NOT_EQUAL, above, u64::MAX))?;
         }
-        self.forks.search(self.simd, &self.blocks, low, high, sink)
+        self.forks.search(&self.blocks, low, high, answer)
     }
 
     #[inline(always)]
@@ -119,59 +130,34 @@ impl<S: Simd> Packed<S> {
         self.simd.run(
             #[inline(always)]
             || {
-                let slab = self.slabs.slab_of(key);
+                let slab = self.slabs.slab_of(self.simd, key);
                 self.slabs.prefetch(slab);
-                self.search_lists(key, key, sink)?;
-                self.slabs.stab(self.simd, slab, key, sink)
+                let answer = &mut self.answer(key, key, sink);
+                self.search_lists(key, key, answer)?;
+                self.slabs.stab(slab, key, answer)
             },
         )
-    }
-
-    #[inline(always)]
-    fn finish_departure(&mut self) {
-        if let Some(Range { id, low, high }) = self.departing.take()
-            && !self.slabs.remove(self.simd, id, low, high)
-        {
-            self.forks.remove(self.simd, &mut self.blocks, id, low, high);
-            self.compact();
-        }
-    }
-
-    /// The departing range's id, if a query of `low..=high` would find it.
-    #[inline(always)]
-    fn departing_from(&self, low: u64, high: u64) -> Option<u64> {
-        self.departing
-            .filter(|range| (range.low <= high) & (low <= range.high))
-            .map(|range| range.id)
-    }
-
-    /// Gives memory back after blocks were freed.
-    #[inline(never)]
-    fn compact(&mut self) {
-        while let Some((_, moved)) = self.blocks.compact() {
-            let tag = self.blocks[moved].tag;
-            match self.lists.get_mut(usize::from(tag)) {
-                Some(list) => list.repoint(&self.blocks, moved),
-                None => self.forks.list_mut(tag).repoint(&self.blocks, moved),
-            }
-        }
     }
 }
 
 impl<S: Simd> Engine for Packed<S> {
     fn insert(&mut self, id: u64, shape: Shape) -> Result<Token> {
-        let simd = self.simd;
+        self.finish_removal();
+        let Self { simd, ref mut slabs, ref mut forks, ref mut lists, ref mut blocks, .. } = *self;
         simd.run(
             #[inline(always)]
             || {
-                self.finish_departure();
-                let Self { slabs, forks, lists, blocks, .. } = self;
-                match Home::of(shape) {
-                    Home::List(list, key) => lists[list].insert(blocks, key, id)?,
-                    Home::Range(low, high) => {
-                        let evict = &mut |id, low, high| forks.insert(simd, blocks, id, low, high);
-                        if !slabs.insert(id, low, high, evict)? {
-                            forks.insert(simd, blocks, id, low, high)?;
+                match Home::of(id, shape) {
+                    Home::List(list, key) => lists[list].insert(simd, blocks, key, id)?,
+                    Home::Range(range) => {
+                        let evict = &mut |range| {
+                            simd.run(
+                                #[inline(always)]
+                                || forks.insert(simd, blocks, range),
+                            )
+                        };
+                        if !slabs.insert(simd, range, evict)? {
+                            forks.insert(simd, blocks, range)?;
                             return Ok(IN_FORKS);
                         }
                     }
@@ -182,31 +168,28 @@ impl<S: Simd> Engine for Packed<S> {
     }
 
     fn remove(&mut self, id: u64, shape: Shape, token: Token) {
-        let (simd, held) = (self.simd, self.blocks.len());
-        simd.run(
+        self.finish_removal();
+        self.simd.run(
             #[inline(always)]
-            || match Home::of(shape) {
-                Home::List(list, key) => self.lists[list].remove(simd, &mut self.blocks, key, id),
-                Home::Range(low, high) if token == IN_FORKS => {
-                    self.forks.remove(simd, &mut self.blocks, id, low, high);
-                }
-                Home::Range(low, high) => {
-                    self.finish_departure();
-                    self.departing = Some(Range { id, low, high });
-                    if self.slabs.buckets.len() <= CACHED_BUCKETS || !self.slabs.approach(low, high)
-                    {
-                        self.finish_departure();
-                    }
-                }
-            },
+            || self.depart(id, shape, token),
         );
-        if self.blocks.len() < held {
-            self.compact();
+        if self.is_small() {
+            self.finish_removal();
+        }
+    }
+
+    #[inline]
+    fn finish_removal(&mut self) {
+        if self.departure.is_some() {
+            self.simd.run(
+                #[inline(always)]
+                || self.take_departed_out(),
+            );
         }
     }
 
     fn clear(&mut self) {
-        self.departing = None;
+        self.departure = None;
         self.slabs.clear();
         self.forks.clear();
         self.lists.iter_mut().for_each(List::clear);
@@ -214,14 +197,11 @@ impl<S: Simd> Engine for Packed<S> {
     }
 
     fn stab(&self, key: u64, visit: &mut IdVisitor) -> Flow {
-        self.search_key(key, &mut Emitter { visit, omit: self.departing_from(key, key) })
+        self.search_key(key, &mut Emitter::new(visit))
     }
 
     fn stab_into(&self, key: u64, buffer: &mut IdBuffer) {
-        let _ = match self.departing_from(key, key) {
-            None => self.search_key(key, buffer),
-            Some(_) => self.stab(key, &mut |ids| buffer.extend(ids)),
-        };
+        let _ = self.search_key(key, buffer);
     }
 
     fn count(&self, key: u64) -> u64 {
@@ -231,12 +211,13 @@ impl<S: Simd> Engine for Packed<S> {
     }
 
     fn overlap(&self, low: u64, high: u64, visit: &mut IdVisitor) -> Option<Flow> {
-        let sink = &mut Emitter { visit, omit: self.departing_from(low, high) };
+        let emitter = &mut Emitter::new(visit);
+        let answer = &mut self.answer(low, high, emitter);
         Some(self.simd.run(
             #[inline(always)]
             || {
-                self.search_lists(low, high, sink)?;
-                self.slabs.overlap(self.simd, low, high, sink)
+                self.search_lists(low, high, answer)?;
+                self.slabs.overlap(low, high, answer)
             },
         ))
     }
@@ -245,17 +226,17 @@ impl<S: Simd> Engine for Packed<S> {
         self.simd.run(
             #[inline(always)]
             || {
+                // Nothing here waits for the key before, so the searches' cache misses overlap.
                 let mut slabs = [None; BATCH + LOOKAHEAD];
-                self.slabs.slabs_of(keys, &mut slabs);
+                for (&key, slab) in keys.iter().zip(&mut slabs) {
+                    *slab = self.slabs.slab_of(self.simd, key);
+                }
                 slabs[..LOOKAHEAD].iter().for_each(|&slab| self.slabs.prefetch(slab));
                 for (at, (&key, end)) in keys.iter().zip(ends).enumerate() {
                     self.slabs.prefetch(slabs[at + LOOKAHEAD]);
-                    if self.departing_from(key, key).is_some() {
-                        self.stab_into(key, buffer);
-                    } else {
-                        let _ = self.search_lists(key, key, buffer);
-                        let _ = self.slabs.stab(self.simd, slabs[at], key, buffer);
-                    }
+                    let answer = &mut self.answer(key, key, buffer);
+                    let _ = self.search_lists(key, key, answer);
+                    let _ = self.slabs.stab(slabs[at], key, answer);
                     *end = buffer.total;
                 }
             },
@@ -264,6 +245,6 @@ impl<S: Simd> Engine for Packed<S> {
 
     #[cfg(feature = "testing")]
     fn validate(&self, len: usize) {
-        self.check_invariants(len + usize::from(self.departing.is_some()));
+        self.check_invariants(len + usize::from(self.departure.is_some()));
     }
 }

@@ -10,20 +10,24 @@
 //! is cut in two. Ranges that would then touch three slabs, or that lie so thick that no cut helps,
 //! are evicted for good, so each is moved once at most.
 
+use super::Range;
+use super::answer::Answer;
 use super::directory::{Directory, Entry, Place};
-use super::filter::{Within, filter, position};
 use super::sink::Sink;
 use crate::Flow;
 use crate::memory::{Budget, Pool, Shortage};
-use crate::simd::{Scalar, Simd, prefetch};
+use crate::simd::{LINE, Scalar, Simd, prefetch};
 
 const CAPACITY: usize = 64;
 
 /// A cut that leaves more than this on one side is not worth making.
 const CROWDED: usize = CAPACITY * 13 / 16;
 
-/// Stores an evicted range elsewhere, given its id, low end and high end.
-pub(super) type Evict<'a> = dyn FnMut(u64, u64, u64) -> Result<(), Shortage> + 'a;
+/// Stores an evicted range elsewhere.
+pub(super) type Evict<'a> = dyn FnMut(Range) -> Result<(), Shortage> + 'a;
+
+/// The one or two slabs that a range touches, until the next change.
+pub(super) type Site = (Place, Option<Place>);
 
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
@@ -33,13 +37,6 @@ pub(super) struct Bucket {
     ids: [u64; CAPACITY],
     /// The slab's upper bound, for when the bucket is moved.
     pub(super) bound: u64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Range {
-    pub(super) id: u64,
-    pub(super) low: u64,
-    pub(super) high: u64,
 }
 
 impl Range {
@@ -68,27 +65,45 @@ impl Bucket {
     #[inline(always)]
     fn search<S: Simd>(
         &self,
-        simd: S,
         len: u32,
         lows: [u64; 2],
         least_high: u64,
-        sink: &mut impl Sink,
+        answer: &mut Answer<S, impl Sink>,
     ) -> Flow {
-        let (starts, ends) =
-            (Within::new(simd, lows[0], lows[1]), Within::new(simd, least_high, u64::MAX));
-        filter(
-            simd,
-            &self.ids,
+        let (simd, mut chosen) = (answer.simd, 0);
+        for (at, line) in lines_in_use(len).into_iter().enumerate() {
+            let bits = simd.within(&self.lows.as_chunks().0[line], lows[0], lows[1])
+                & simd.within(&self.highs.as_chunks().0[line], least_high, u64::MAX);
+            chosen |= u64::from(bits) << (at * LINE);
+        }
+        answer.add_chosen(
+            chosen.into(),
             len as usize,
             #[inline(always)]
-            |group| starts.rejects(&self.lows, group) | ends.rejects(&self.highs, group),
-            sink,
+            |line| self.ids.as_chunks().0[line],
         )
+    }
+
+    /// The first slot that holds an id. The slots out of use come last, and may hold anything.
+    #[inline(always)]
+    fn position<S: Simd>(&self, simd: S, id: u64) -> usize {
+        let mut slots = 0;
+        for (line, ids) in self.ids.as_chunks().0.iter().enumerate() {
+            slots |= u64::from(simd.within(ids, id, id)) << (line * LINE);
+        }
+        slots.trailing_zeros() as usize
     }
 }
 
+/// The lines of a bucket's arrays. The last one in use stands in for those after it, which spares
+/// both their cache misses and a branch on the length.
+#[inline(always)]
+fn lines_in_use(len: u32) -> [usize; CAPACITY / LINE] {
+    std::array::from_fn(|line| line.min(len.saturating_sub(1) as usize / LINE))
+}
+
 pub(super) struct Slabs {
-    pub(super) directory: Directory<u64>,
+    pub(super) directory: Directory<()>,
     pub(super) buckets: Pool<Bucket>,
 }
 
@@ -103,28 +118,16 @@ impl Slabs {
     }
 
     #[inline(always)]
-    pub(super) fn slab_of(&self, key: u64) -> Option<Entry> {
-        if self.directory.is_empty() {
-            None
-        } else {
-            Some(self.directory.entry(self.directory.locate(key)))
-        }
-    }
-
-    /// Nothing here waits for the key before, so the searches' cache misses overlap.
-    #[inline(always)]
-    pub(super) fn slabs_of(&self, keys: &[u64], slabs: &mut [Option<Entry>]) {
-        for (&key, slab) in keys.iter().zip(slabs) {
-            *slab = self.slab_of(key);
-        }
+    pub(super) fn slab_of<S: Simd>(&self, simd: S, key: u64) -> Option<Entry> {
+        Some(self.directory.entry(self.place_of(simd, key)?))
     }
 
     #[inline(always)]
     pub(super) fn prefetch(&self, slab: Option<Entry>) {
         if let Some(Entry { block, len }) = slab {
             let Bucket { lows, highs, ids, .. } = &self.buckets[block];
-            for line in (0..CAPACITY.min(len as usize)).step_by(8) {
-                [lows, highs, ids].into_iter().for_each(|words| prefetch(&words[line]));
+            for line in lines_in_use(len) {
+                [lows, highs, ids].into_iter().for_each(|words| prefetch(&words[line * LINE]));
             }
         }
     }
@@ -132,30 +135,28 @@ impl Slabs {
     #[inline(always)]
     pub(super) fn stab<S: Simd>(
         &self,
-        simd: S,
         slab: Option<Entry>,
         key: u64,
-        sink: &mut impl Sink,
+        answer: &mut Answer<S, impl Sink>,
     ) -> Flow {
         let Some(Entry { block, len }) = slab else { return Flow::Continue(()) };
-        self.buckets[block].search(simd, len, [0, key], key, sink)
+        self.buckets[block].search(len, [0, key], key, answer)
     }
 
     #[inline(always)]
     pub(super) fn overlap<S: Simd>(
         &self,
-        simd: S,
         low: u64,
         high: u64,
-        sink: &mut impl Sink,
+        answer: &mut Answer<S, impl Sink>,
     ) -> Flow {
-        let mut next = (!self.directory.is_empty()).then(|| self.directory.locate(low));
+        let mut next = self.place_of(answer.simd, low);
         // A range that starts before a later slab was found in the one before it.
         let mut least_low = 0;
         while let Some(place) = next {
             let (Entry { block, len }, bound) =
-                (self.directory.entry(place), self.directory.bound(place));
-            self.buckets[block].search(simd, len, [least_low, high], low, sink)?;
+                (self.directory.entry(place), self.directory.key(place));
+            self.buckets[block].search(len, [least_low, high], low, answer)?;
             next = self.directory.after(place).filter(|_| bound < high);
             least_low = bound.wrapping_add(1);
         }
@@ -164,48 +165,33 @@ impl Slabs {
 
     /// Stores a range if it belongs here, and says whether it did.
     #[inline(always)]
-    pub(super) fn insert(
+    pub(super) fn insert<S: Simd>(
         &mut self,
-        id: u64,
-        low: u64,
-        high: u64,
+        simd: S,
+        range: Range,
         evict: &mut Evict,
     ) -> Result<bool, Shortage> {
         loop {
             if self.directory.is_empty() {
                 self.start()?;
             }
-            let Some((first, second)) = self.places_of(low, high) else { return Ok(false) };
+            let Some((first, second)) = self.site_of(simd, range) else { return Ok(false) };
             let places = std::iter::once(first).chain(second);
             match places.clone().find(|&place| self.directory.entry(place).len as usize == CAPACITY)
             {
                 Some(full) => self.make_room(full, evict)?,
                 None => {
-                    places.for_each(|place| self.push(place, Range { id, low, high }));
+                    places.for_each(|place| self.push(place, range));
                     return Ok(true);
                 }
             }
         }
     }
 
-    /// Removes a range if it is here, and says whether it was.
+    /// Finds where a range would be, and starts loading what removing it will read.
     #[inline(always)]
-    pub(super) fn remove<S: Simd>(&mut self, simd: S, id: u64, low: u64, high: u64) -> bool {
-        let Some(is_sparse) = self.unlist(simd, Range { id, low, high }) else { return false };
-        if is_sparse {
-            self.tidy([low, high]);
-        }
-        true
-    }
-
-    /// Starts loading what removing a range will read, and says whether it could be here.
-    #[inline(always)]
-    pub(super) fn approach(&self, low: u64, high: u64) -> bool {
-        self.places_of(low, high).inspect(|&places| self.prefetch_for_removal(places)).is_some()
-    }
-
-    #[inline(always)]
-    fn prefetch_for_removal(&self, (first, second): (Place, Option<Place>)) {
+    pub(super) fn approach<S: Simd>(&self, simd: S, range: Range) -> Option<Site> {
+        let (first, second) = self.site_of(simd, range)?;
         for place in [first, second.unwrap_or(first)] {
             let Entry { block, len } = self.directory.entry(place);
             let (bucket, last) = (&self.buckets[block], (len as usize).wrapping_sub(1) % CAPACITY);
@@ -213,17 +199,32 @@ impl Slabs {
             prefetch(&bucket.lows[last]);
             prefetch(&bucket.highs[last]);
         }
+        Some((first, second))
     }
 
-    /// The one or two slabs that a range touches.
+    /// Removes a range if it is at its site, and says whether it was.
     #[inline(always)]
-    fn places_of(&self, low: u64, high: u64) -> Option<(Place, Option<Place>)> {
-        let first = (!self.directory.is_empty()).then(|| self.directory.locate(low))?;
-        if high <= self.directory.bound(first) {
+    pub(super) fn remove_at<S: Simd>(&mut self, simd: S, site: Site, range: Range) -> bool {
+        let Some(is_sparse) = self.unlist(simd, site, range.id) else { return false };
+        if is_sparse {
+            self.tidy([range.low, range.high]);
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn place_of<S: Simd>(&self, simd: S, key: u64) -> Option<Place> {
+        if self.directory.is_empty() { None } else { Some(self.directory.first_for(simd, key)) }
+    }
+
+    #[inline(always)]
+    fn site_of<S: Simd>(&self, simd: S, range: Range) -> Option<Site> {
+        let first = self.place_of(simd, range.low)?;
+        if range.high <= self.directory.key(first) {
             return Some((first, None));
         }
         let second = self.directory.after(first)?;
-        (high <= self.directory.bound(second)).then_some((first, Some(second)))
+        (range.high <= self.directory.key(second)).then_some((first, Some(second)))
     }
 
     #[inline(always)]
@@ -235,15 +236,13 @@ impl Slabs {
 
     /// Takes a range out of its buckets, if it is here, and says whether that left one sparse.
     #[inline(always)]
-    fn unlist<S: Simd>(&mut self, simd: S, range: Range) -> Option<bool> {
-        let (first, second) = self.places_of(range.low, range.high)?;
-        self.prefetch_for_removal((first, second));
+    fn unlist<S: Simd>(&mut self, simd: S, (first, second): Site, id: u64) -> Option<bool> {
         let mut is_sparse = false;
         for place in std::iter::once(first).chain(second) {
             let Entry { block, len } = self.directory.entry(place);
             let (bucket, last) = (&mut self.buckets[block], (len as usize).checked_sub(1)?);
-            let filler = bucket.get(last);
-            bucket.set(position(simd, &bucket.ids, len as usize, range.id)?, filler);
+            let at = Some(bucket.position(simd, id)).filter(|&at| at <= last)?;
+            bucket.set(at, bucket.get(last));
             self.directory.set_len(place, last);
             is_sparse |= last < CAPACITY / 4;
         }
@@ -253,7 +252,7 @@ impl Slabs {
     #[cold]
     fn start(&mut self) -> Result<(), Shortage> {
         let bucket = self.buckets.allocate(Bucket::new(u64::MAX))?;
-        self.directory.start(u64::MAX, bucket).inspect_err(|_| self.clear())
+        self.directory.start((), bucket).inspect_err(|_| self.clear())
     }
 
     /// Cuts a full slab at the median of its ranges' midpoints, or evicts what lies across that.
@@ -262,9 +261,8 @@ impl Slabs {
     fn make_room(&mut self, place: Place, evict: &mut Evict) -> Result<(), Shortage> {
         let bucket = &self.buckets[self.directory.entry(place).block];
         let ranges: [Range; CAPACITY] = std::array::from_fn(|at| bucket.get(at));
-        let from =
-            self.directory.before(place).map_or(0, |before| self.directory.bound(before) + 1);
-        let to = self.directory.bound(place);
+        let from = self.directory.before(place).map_or(0, |before| self.directory.key(before) + 1);
+        let to = self.directory.key(place);
 
         let mut midpoints = ranges.map(|range| range.low.midpoint(range.high));
         let cut = *midpoints.select_nth_unstable(CAPACITY / 2).1;
@@ -281,8 +279,8 @@ impl Slabs {
         let mut evicted = false;
         for range in ranges {
             if range.crosses(cut) && (!helps || range.low < from || range.high > to) {
-                evict(range.id, range.low, range.high)?;
-                self.unlist(Scalar, range);
+                evict(range)?;
+                self.site_of(Scalar, range).and_then(|site| self.unlist(Scalar, site, range.id));
                 evicted = true;
             }
         }
@@ -298,8 +296,10 @@ impl Slabs {
     fn split(&mut self, place: Place, cut: u64) -> Result<(), Shortage> {
         let Entry { block, len } = self.directory.entry(place);
         let fresh = self.buckets.allocate(Bucket::new(cut))?;
-        let places =
-            self.directory.divide(place, cut, fresh).inspect_err(|_| self.buckets.free(fresh))?;
+        let places = self
+            .directory
+            .divide(place, (cut, ()), fresh)
+            .inspect_err(|_| self.buckets.free(fresh))?;
         let [lower, upper] = self.buckets.pair_mut(fresh, block);
         let mut lens = [0; 2];
         for at in 0..len as usize {
@@ -318,8 +318,7 @@ impl Slabs {
     #[inline(never)]
     fn tidy<const N: usize>(&mut self, keys: [u64; N]) {
         for key in keys {
-            while !self.directory.is_empty() {
-                let place = self.directory.locate(key);
+            while let Some(place) = self.place_of(Scalar, key) {
                 match self.directory.pair_to_merge(place, CAPACITY * 5 / 8) {
                     Some(places) => self.merge(places),
                     None if self.directory.entry(place).len == 0 => self.clear(),
@@ -328,13 +327,13 @@ impl Slabs {
             }
         }
         while let Some((_, moved)) = self.buckets.compact() {
-            self.directory.set_block(self.directory.locate(self.buckets[moved].bound), moved);
+            let place = self.directory.first_for(Scalar, self.buckets[moved].bound);
+            self.directory.set_block(place, moved);
         }
     }
 
     fn merge(&mut self, [lower, upper]: [Place; 2]) {
-        let (Entry { block, len }, cut) =
-            (self.directory.entry(lower), self.directory.bound(lower));
+        let (Entry { block, len }, cut) = (self.directory.entry(lower), self.directory.key(lower));
         for at in 0..len as usize {
             let range = self.buckets[block].get(at);
             if !range.crosses(cut) {

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Packed;
 use super::forks::distance_from_centre;
-use super::list::{List, pair};
+use super::list::List;
+use super::{Packed, Range};
 use crate::simd::Simd;
 
 impl<S: Simd> Packed<S> {
@@ -34,11 +34,11 @@ impl<S: Simd> Packed<S> {
     /// Returns the list's keys by id.
     fn check_list(&self, list: &List, blocks: &mut usize) -> BTreeMap<u64, u64> {
         let mut keys = BTreeMap::new();
-        for (previous, bound, entry) in list.directory.validate(u128::MAX) {
+        for ([previous, bound], entry) in list.directory.validate(u64::MAX) {
             let block = &self.blocks[entry.block];
             assert!(entry.len > 0 && block.tag == list.tag);
             for (key, id) in (0..entry.len as usize).map(|at| block.get(list.coding, at)) {
-                assert!(previous < Some(pair(key, id)) && pair(key, id) <= bound);
+                assert!(previous < Some((key, id)) && Some((key, id)) <= bound);
                 assert!(keys.insert(id, key).is_none());
             }
             *blocks += 1;
@@ -48,17 +48,18 @@ impl<S: Simd> Packed<S> {
 
     /// Returns the number of ranges.
     fn check_slabs(&self) -> usize {
-        let slabs = self.slabs.directory.validate(u64::MAX);
+        let slabs = self.slabs.directory.validate(());
         assert_eq!(slabs.len(), self.slabs.buckets.len());
         let (mut held, mut carried) = (0, Vec::new());
-        for (previous, bound, entry) in slabs {
+        for (bounds, entry) in slabs {
+            let [previous, bound] = bounds.map(|bound| bound.map(|(key, ())| key));
+            let bound = bound.expect("a slab has a bound");
             let bucket = &self.slabs.buckets[entry.block];
             assert_eq!(bucket.bound, bound);
             let mut ranges: Vec<_> = (0..entry.len as usize).map(|at| bucket.get(at)).collect();
             ranges.sort();
-            let (inherited, own): (Vec<_>, Vec<_>) = ranges
-                .into_iter()
-                .partition(|range: &super::slabs::Range| Some(range.low) <= previous);
+            let (inherited, own): (Vec<_>, Vec<_>) =
+                ranges.into_iter().partition(|range: &Range| Some(range.low) <= previous);
             assert_eq!(inherited, carried, "a range is in each slab that it touches");
             assert!(inherited.iter().all(|range| range.high <= bound));
             assert!(own.iter().all(|range| range.low <= bound));
