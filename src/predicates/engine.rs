@@ -50,9 +50,8 @@ pub(crate) trait Engine: Send + Sync {
 
     fn remove(&mut self, id: u64, shape: Shape, token: Token);
 
-    /// Does any work that the last removal put off. The front offers this while it waits for
-    /// memory; an engine must not rely on the offer.
-    fn finish_removal(&mut self) {}
+    /// A hint that a change follows, given while the front waits for memory.
+    fn prepare_change(&mut self) {}
 
     /// Removes everything and gives the memory back.
     fn clear(&mut self);

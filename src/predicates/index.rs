@@ -130,7 +130,7 @@ impl PredicateIndex {
     /// Removes a predicate, and says whether its id was in use.
     pub fn delete(&mut self, id: u64) -> bool {
         self.records.prefetch(&[id]);
-        self.engine.finish_removal();
+        self.engine.prepare_change();
         let Some(record) = self.records.remove(id) else { return false };
         if let Some(shape) = record.shape(self.attribute) {
             self.engine.remove(id, shape, record.token());

@@ -241,12 +241,6 @@ impl Lanes for Vector {
     }
 
     #[inline(always)]
-    fn equal(self, other: Self) -> Self {
-        // SAFETY: detected.
-        Self(unsafe { _mm256_cmpeq_epi64(self.0, other.0) })
-    }
-
-    #[inline(always)]
     fn rotate(self, by: usize) -> Self {
         const TWICE: [u32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7];
         self.permute(TWICE[2 * (by % LANES)..].first_chunk().expect("eight halves"))

@@ -74,7 +74,6 @@ pub(crate) trait Lanes: Copy {
     fn upper_halves(self) -> Self;
     /// The mask of `self > other`, as signed integers.
     fn greater(self, other: Self) -> Self;
-    fn equal(self, other: Self) -> Self;
     /// Lane `i` takes the value of lane `(i + by) % 4`.
     fn rotate(self, by: usize) -> Self;
     /// With `self` a mask: `set` where it is set, and `clear` elsewhere.

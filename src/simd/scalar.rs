@@ -117,11 +117,6 @@ impl Lanes for [u64; LANES] {
     }
 
     #[inline]
-    fn equal(self, other: Self) -> Self {
-        zip(self, other, |a, b| mask(a == b))
-    }
-
-    #[inline]
     fn rotate(self, by: usize) -> Self {
         array::from_fn(|lane| self[(lane + by) % LANES])
     }

@@ -142,7 +142,7 @@ impl<S: Simd> Packed<S> {
 
 impl<S: Simd> Engine for Packed<S> {
     fn insert(&mut self, id: u64, shape: Shape) -> Result<Token> {
-        self.finish_removal();
+        self.finish_departure();
         let Self { simd, ref mut slabs, ref mut forks, ref mut lists, ref mut blocks, .. } = *self;
         simd.run(
             #[inline(always)]
@@ -168,24 +168,11 @@ impl<S: Simd> Engine for Packed<S> {
     }
 
     fn remove(&mut self, id: u64, shape: Shape, token: Token) {
-        self.finish_removal();
-        self.simd.run(
-            #[inline(always)]
-            || self.depart(id, shape, token),
-        );
-        if self.is_small() {
-            self.finish_removal();
-        }
+        self.depart(id, shape, token);
     }
 
-    #[inline]
-    fn finish_removal(&mut self) {
-        if self.departure.is_some() {
-            self.simd.run(
-                #[inline(always)]
-                || self.take_departed_out(),
-            );
-        }
+    fn prepare_change(&mut self) {
+        self.approach_departure();
     }
 
     fn clear(&mut self) {

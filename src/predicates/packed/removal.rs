@@ -1,6 +1,10 @@
-//! Removal in two steps, so that no call waits for a block to come from memory. The first finds
-//! the predicate's blocks and starts loading them. The next change takes it out, and until then
-//! queries leave its id out.
+//! Removal in steps, so that its cache misses overlap with those of the next change.
+//!
+//! | When | Step |
+//! | --- | --- |
+//! | its own call | The predicate is noted as departing, and queries leave its id out. |
+//! | while the front looks up the next id | Its blocks are found, and start loading. |
+//! | the next change | It is taken out. |
 
 use super::directory::Place;
 use super::{Home, IN_FORKS, Packed, Range, forks, slabs};
@@ -15,7 +19,8 @@ const CACHED_NODES: usize = 64;
 pub(super) struct Departure {
     id: u64,
     shape: Shape,
-    site: Site,
+    token: Token,
+    site: Option<Site>,
 }
 
 #[derive(Clone, Copy)]
@@ -27,12 +32,6 @@ enum Site {
 }
 
 impl<S: Simd> Packed<S> {
-    /// Whether a removal gains nothing by waiting.
-    #[inline(always)]
-    pub(super) fn is_small(&self) -> bool {
-        self.blocks.len() + self.slabs.buckets.len() <= CACHED_NODES
-    }
-
     /// The departing predicate's id, if a query of `low..=high` would find it.
     #[inline(always)]
     pub(super) fn departing_from(&self, low: u64, high: u64) -> Option<u64> {
@@ -42,8 +41,40 @@ impl<S: Simd> Packed<S> {
 
     #[inline(always)]
     pub(super) fn depart(&mut self, id: u64, shape: Shape, token: Token) {
+        self.finish_departure();
+        self.departure = Some(Departure { id, shape, token, site: None });
+        if self.blocks.len() + self.slabs.buckets.len() <= CACHED_NODES {
+            self.finish_departure();
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn approach_departure(&mut self) {
+        if let Some(Departure { id, shape, token, site: None }) = self.departure {
+            let site = self.simd.run(
+                #[inline(always)]
+                || self.approach(id, shape, token),
+            );
+            self.departure = Some(Departure { id, shape, token, site: Some(site) });
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn finish_departure(&mut self) {
+        self.approach_departure();
+        if let Some(Departure { id, site: Some(site), .. }) = self.departure {
+            self.departure = None;
+            self.simd.run(
+                #[inline(always)]
+                || self.remove_at(site, id),
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn approach(&self, id: u64, shape: Shape, token: Token) -> Site {
         let (simd, blocks) = (self.simd, &self.blocks);
-        let site = match Home::of(id, shape) {
+        match Home::of(id, shape) {
             Home::List(list, key) => {
                 Site::List(list, self.lists[list].approach(simd, blocks, key, id))
             }
@@ -53,13 +84,11 @@ impl<S: Simd> Packed<S> {
                     None => Site::Forks(self.forks.approach(simd, blocks, range)),
                 }
             }
-        };
-        self.departure = Some(Departure { id, shape, site });
+        }
     }
 
     #[inline(always)]
-    pub(super) fn take_departed_out(&mut self) {
-        let Some(Departure { id, site, .. }) = self.departure.take() else { return };
+    fn remove_at(&mut self, site: Site, id: u64) {
         let (simd, held) = (self.simd, self.blocks.len());
         match site {
             Site::List(list, place) => {
