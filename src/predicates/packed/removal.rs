@@ -12,7 +12,7 @@ use crate::predicates::engine::{Shape, Token};
 use crate::simd::Simd;
 
 /// With more blocks and buckets than this, the one that a removal needs is seldom in the cache.
-const CACHED_NODES: usize = 64;
+const CACHED_NODES: usize = 256;
 
 /// A predicate that is deleted but still stored.
 #[derive(Clone, Copy)]
