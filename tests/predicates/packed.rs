@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use streamdex::predicates::{AttributeType, Op, Options, Predicate, PredicateIndex};
+use streamdex::testing::on_each_path;
 
 use super::model::{Bounds, DOUBLE_BOUNDS, INTEGER_BOUNDS, Trial, matches};
 
@@ -48,21 +49,38 @@ fn space_is_linear_on_awkward_input_and_goes_back() {
 }
 
 #[test]
-fn a_deleted_range_is_gone_at_once_from_a_large_index() {
-    let mut index = PredicateIndex::new(AttributeType::I64, &Options::new()).unwrap();
-    let range = |id: u64| Predicate::new(Op::Between, id as i64 * 10, id as i64 * 10 + 15);
-    index.insert_batch((0..50_000).map(|id| (id, range(id)))).unwrap();
-    let (mut ids, mut offsets) = ([0; 4], [0; 2]);
-    for id in (1..50_000).step_by(997) {
-        let x = range(id).a;
-        assert!(index.delete(id));
-        assert_eq!((matches(&index, x), index.count(x)), (vec![id - 1], Ok(1)));
-        assert_eq!(index.match_batch(&[x], &mut ids, &mut offsets), Ok(1));
-        assert_eq!(index.overlap_into(x + 6, x + 9, &mut ids), Ok(0));
-        assert_eq!(index.insert(id, range(id)), Ok(true));
-        assert_eq!(matches(&index, x), [id - 1, id]);
-    }
-    index.validate();
+fn a_deleted_predicate_is_gone_at_once_from_a_large_index() {
+    const COUNT: u64 = 40_000;
+    let kinds: [fn(i64) -> Predicate<i64>; 5] = [
+        |at| Predicate::new(Op::Between, at * 10, at * 10 + 15),
+        |at| Predicate::new(Op::Between, at * 10, at * 10 + 100_000),
+        |at| Predicate::comparison(Op::Le, at * 10),
+        |at| Predicate::comparison(Op::Eq, at / 3 * 10),
+        |at| Predicate::comparison(Op::Ge, at * 10),
+    ];
+    on_each_path(|| {
+        for (kind, upper_half) in kinds.into_iter().zip([0, 0, 1, 1, 0]) {
+            let id_of = |at: u64| at | (at % 2 * upper_half) << 40;
+            let mut index = PredicateIndex::new(AttributeType::I64, &Options::new()).unwrap();
+            index.insert_batch((0..COUNT).map(|at| (id_of(at), kind(at as i64)))).unwrap();
+            let (mut ids, mut offsets) = (vec![0; COUNT as usize], [0; 2]);
+            for at in (1..COUNT).step_by(9973) {
+                let (id, predicate) = (id_of(at), kind(at as i64));
+                let (x, before) = (predicate.a, matches(&index, predicate.a));
+                let overlapping = index.overlap_into(x, x + 5000, &mut ids).unwrap();
+                let after: Vec<_> = before.iter().copied().filter(|&other| other != id).collect();
+                assert!(index.delete(id));
+                assert_eq!(matches(&index, x), after);
+                assert_eq!(index.count(x), Ok(before.len() as u64 - 1));
+                assert_eq!(index.match_batch(&[x], &mut ids, &mut offsets), Ok(after.len()));
+                assert_eq!(index.overlap_into(x, x + 5000, &mut ids), Ok(overlapping - 1));
+                assert!(!ids[..overlapping - 1].contains(&id));
+                assert_eq!(index.insert(id, predicate), Ok(true));
+                assert_eq!(matches(&index, x), before);
+            }
+            index.validate();
+        }
+    });
 }
 
 #[test]
