@@ -6,16 +6,17 @@ mod model;
 mod packed;
 
 use streamdex::predicates::engine_names;
-use streamdex::testing::with_scalar;
+use streamdex::testing::on_each_path;
 
 macro_rules! for_every_engine {
     ($($module:ident :: $check:ident,)*) => {$(
         #[test]
         fn $check() {
             for engine in engine_names() {
-                for scalar in [false, true] {
-                    println!("engine {engine}, scalar {scalar}");
-                    with_scalar(scalar, || $module::$check(engine));
+                println!("engine {engine}");
+                match engine {
+                    "packed" => on_each_path(|| $module::$check(engine)),
+                    _ => $module::$check(engine),
                 }
             }
         }

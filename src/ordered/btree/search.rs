@@ -61,17 +61,17 @@ impl<S: Simd> Tree<S> {
     #[inline(always)]
     fn descend_together(&self, keys: &[u64]) -> [Edge; GROUP] {
         let mut edges = [self.root; GROUP];
-        for height in (1..=self.root.height()).rev() {
-            if height > 1 {
-                for (&key, edge) in keys.iter().zip(&mut edges) {
-                    let branch = &self.branches[edge.node()];
-                    *edge = branch.edge(self.simd.rank(&branch.keys, key));
-                }
-            } else {
-                let slots = self.rank_together(&self.branches, &edges, keys);
-                for (edge, slot) in edges[..keys.len()].iter_mut().zip(slots) {
-                    *edge = self.branches[edge.node()].edge(slot);
-                }
+        for _ in 1..self.root.height() {
+            for (&key, edge) in keys.iter().zip(&mut edges) {
+                let branch = &self.branches[edge.node()];
+                *edge = branch.edge(self.simd.rank(&branch.keys, key));
+            }
+        }
+        // Only the lowest branches are too many for the cache.
+        if self.root.height() > 0 {
+            let slots = self.rank_together(&self.branches, &edges, keys);
+            for (edge, slot) in edges[..keys.len()].iter_mut().zip(slots) {
+                *edge = self.branches[edge.node()].edge(slot);
             }
         }
         edges
