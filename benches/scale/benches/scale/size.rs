@@ -1,11 +1,12 @@
 //! Costs at a large size against a tenth of it, and the pauses on the way there.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use harness::{Table, figure};
 
 use crate::handle::Handle;
 use crate::pauses::{Pauses, of_an_empty_loop, of_new_huge_pages};
+use crate::process::thread_time;
 use crate::subject::{Item, Items, Keys};
 use crate::{Choice, add_row};
 
@@ -32,7 +33,7 @@ pub fn run(choice: &Choice) -> Vec<Table> {
         pauses.add_to(&mut stalls, &label);
     }
     let divisor = choice.divisor as u32;
-    of_an_empty_loop(Duration::from_secs(10) / divisor).add_to(&mut stalls, "*an empty loop*");
+    of_an_empty_loop(Duration::from_secs(5) / divisor).add_to(&mut stalls, "*an empty loop*");
     of_new_huge_pages(1000 / divisor as usize).add_to(&mut stalls, "*touching a new huge page*");
     vec![costs, stalls]
 }
@@ -56,7 +57,7 @@ fn costs_of(items: Items, pauses: &mut Pauses) -> [Option<f64>; 4] {
     [Some(insert), Some(find), delete, Some(bytes)]
 }
 
-/// In nanoseconds.
+/// In nanoseconds of the thread's own time.
 pub fn mean_time(
     items: Items,
     numbers: impl Iterator<Item = u64>,
@@ -64,9 +65,9 @@ pub fn mean_time(
 ) -> f64 {
     let (mut total, mut calls) = (Duration::ZERO, 0);
     items.in_chunks(numbers, |chunk| {
-        let start = Instant::now();
+        let start = thread_time();
         chunk.iter().for_each(&mut call);
-        total += start.elapsed();
+        total += thread_time() - start;
         calls += chunk.len();
     });
     total.as_nanos() as f64 / calls as f64

@@ -7,7 +7,7 @@ use crate::size::mean_time;
 use crate::subject::{Condition, Items, Keys, Kind, Subject, packed};
 use crate::{Choice, add_row};
 
-const ITEMS: u64 = 20_000;
+const ITEMS: u64 = 10_000;
 const TRIALS: usize = 3;
 
 pub static HASHED: [Subject; 4] = [
@@ -23,7 +23,7 @@ pub static HASHED: [Subject; 4] = [
 
 /// Powers of two and their neighbours, powers of ten, and the Fibonacci numbers that defeat hashing
 /// by the golden ratio.
-fn strides() -> impl Iterator<Item = u64> {
+fn strides() -> impl Iterator<Item = u64> + Clone {
     let twos = (1..=48).map(|shift| 1 << shift);
     let neighbours = (8..=48).step_by(8).flat_map(|shift| [(1 << shift) - 1, (1 << shift) + 1]);
     let tens = (1..=14).map(|power| 10_u64.pow(power));
@@ -34,19 +34,22 @@ pub fn run(choice: &Choice) -> Vec<Table> {
     let mut table = Table::new("Insert and delete, ns");
     for subject in choice.among(&HASHED) {
         let count = subject.large / choice.divisor;
-        let time = |stride| cycle(Items { kind: subject.kind, keys: Keys::Strided(stride), count });
+        let all =
+            [Keys::Strided(1), Keys::Irregular].into_iter().chain(strides().map(Keys::Strided));
+        let mut times = vec![f64::MAX; all.clone().count()];
         // A stride's trials are far apart, so that a slow spell of the machine spoils only one.
-        let mut times: Vec<_> =
-            [1].into_iter().chain(strides()).map(|stride| (f64::MAX, stride)).collect();
         for _ in 0..TRIALS {
-            times.iter_mut().for_each(|(least, stride)| *least = least.min(time(*stride)));
+            for (least, keys) in times.iter_mut().zip(all.clone()) {
+                *least = least.min(cycle(Items { kind: subject.kind, keys, count }));
+            }
         }
-        let (counter, _) = times.remove(0);
-        times.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let [counter, irregular, strided @ ..] = &mut times[..] else { unreachable!() };
+        strided.sort_by(f64::total_cmp);
         let cells = [
-            ("A counter", figure(counter)),
-            ("Median stride", figure(times[times.len() / 2].0)),
-            ("Slowest stride", figure(times[times.len() - 1].0)),
+            ("A counter", figure(*counter)),
+            ("Random steps", figure(*irregular)),
+            ("Median stride", figure(strided[strided.len() / 2])),
+            ("Slowest stride", figure(strided[strided.len() - 1])),
         ];
         add_row(&mut table, subject.name, cells);
     }

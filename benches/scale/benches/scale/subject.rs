@@ -61,6 +61,8 @@ pub enum Keys {
     Ascending,
     /// Both ids and keys are the multiples of a number.
     Strided(u64),
+    /// Both ids and keys ascend, by random steps.
+    Irregular,
 }
 
 /// Keys and the ends of ranges have room in 56 bits, which every handle takes.
@@ -119,6 +121,7 @@ impl Items {
             Keys::Random => (number, shuffle(number, KEY_SPACE.ilog2())),
             Keys::Ascending => (number, number * gap),
             Keys::Strided(stride) => (number * stride, number * stride),
+            Keys::Irregular => [number * gap + shuffle(number, KEY_SPACE.ilog2()) % gap; 2].into(),
         };
         let range = |condition, spread: u64| match condition {
             Condition::Equal => (key as i64, key as i64),
