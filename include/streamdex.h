@@ -431,7 +431,7 @@ typedef struct sdx_strings_options {
   size_t max_bytes;
   /** How sdx_strings_add and sdx_strings_stats read the values. The default is SDX_U64. */
   sdx_type value_type;
-  /** As in sdx_ordered_options. No engine of strings honours it yet, so sdx_strings_stats scans. */
+  /** As in sdx_ordered_options. The btree engine of strings does not keep them, and scans. */
   uint32_t summaries;
   /**
    * As in sdx_ordered_options: called once for each value that leaves the index without being
@@ -538,8 +538,8 @@ sdx_status sdx_strings_select(const sdx_strings *index, uint64_t rank, void *fou
                               size_t capacity, size_t *found_length, uint64_t *value);
 
 /**
- * Deletes the keys in a range, and sets *deleted, which may be NULL, to their number. It searches
- * once for each leaf of keys that it empties.
+ * Deletes the keys in a range, and sets *deleted, which may be NULL, to their number. Whole
+ * subtrees are detached, so a key is visited only for a destructor or if it is very long.
  */
 sdx_status sdx_strings_delete_range(sdx_strings *index, const void *low, size_t low_length,
                                     const void *high, size_t high_length, sdx_bounds bounds,

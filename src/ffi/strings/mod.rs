@@ -29,7 +29,7 @@ pub struct sdx_strings_options {
     pub max_bytes: usize,
     /// How sdx_strings_add and sdx_strings_stats read the values. The default is SDX_U64.
     pub value_type: sdx_type,
-    /// As in sdx_ordered_options. No engine of strings honours it yet, so sdx_strings_stats scans.
+    /// As in sdx_ordered_options. The btree engine of strings does not keep them, and scans.
     pub summaries: u32,
     /// As in sdx_ordered_options: called once for each value that leaves the index without being
     /// handed to the caller.

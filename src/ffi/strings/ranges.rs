@@ -24,8 +24,8 @@ pub type sdx_strings_entry_fn = Option<
     ) -> i32,
 >;
 
-/// Deletes the keys in a range, and sets *deleted, which may be NULL, to their number. It searches
-/// once for each leaf of keys that it empties.
+/// Deletes the keys in a range, and sets *deleted, which may be NULL, to their number. Whole
+/// subtrees are detached, so a key is visited only for a destructor or if it is very long.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdx_strings_delete_range(
     index: *mut sdx_strings,

@@ -52,12 +52,12 @@ impl<S: Simd, K: Sink> Answer<'_, S, K> {
             chosen.count_ones() as usize,
             #[inline(always)]
             |mut room| {
-                for (line, bits) in chosen.to_le_bytes().into_iter().enumerate() {
-                    if room.is_empty() {
-                        break;
-                    }
-                    simd.compress(ids(line), bits, room);
-                    room = &mut room[bits.count_ones() as usize..];
+                let mut line = chosen.trailing_zeros() as usize / LINE;
+                let lines = chosen.to_le_bytes();
+                while !room.is_empty() {
+                    simd.compress(ids(line), lines[line], room);
+                    room = &mut room[lines[line].count_ones() as usize..];
+                    line += 1;
                 }
             },
         )

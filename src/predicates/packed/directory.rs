@@ -6,12 +6,15 @@
 //! pages   [12 25 40]  [61 77 MAX]        a block takes what is above the bound before its own
 //! ```
 //!
-//! A bound is a key and a tie-break, which is read only when the keys are equal. No page is empty.
-//! Unless the directory is, its last bound is the greatest possible. The pages' keys and the tops
-//! are padded with `u64::MAX`, so that a search needs no length.
+//! A bound's tie-break is read only when the keys are equal. No page is empty. Unless the directory
+//! is, its last bound is the greatest possible. The pages' keys and the tops are padded with
+//! `u64::MAX`, so that a search needs no length.
 
 use crate::memory::{Array, Budget, Shortage};
 use crate::simd::{Scalar, Simd, WIDTH, prefetch};
+
+/// A key and a tie-break.
+type Bound<T> = (u64, T);
 
 /// A block, and how many of its slots are in use.
 #[derive(Clone, Copy)]
@@ -122,7 +125,7 @@ impl<T: Copy + Ord> Directory<T> {
     }
 
     #[inline(never)]
-    fn break_tie(&self, first: Place, wanted: (u64, T)) -> Place {
+    fn break_tie(&self, first: Place, wanted: Bound<T>) -> Place {
         if self.bound(first) >= wanted {
             return first;
         }
@@ -201,7 +204,7 @@ impl<T: Copy + Ord> Directory<T> {
     pub(super) fn divide(
         &mut self,
         mut place: Place,
-        (key, tie): (u64, T),
+        (key, tie): Bound<T>,
         block: u32,
     ) -> Result<[Place; 2], Shortage> {
         if self.page(place).len == WIDTH {
@@ -247,7 +250,7 @@ impl<T: Copy + Ord> Directory<T> {
         &self.pages[place.page()]
     }
 
-    fn bound(&self, place: Place) -> (u64, T) {
+    fn bound(&self, place: Place) -> Bound<T> {
         self.page(place).bound(place.slot())
     }
 
@@ -291,7 +294,7 @@ impl<T: Copy + Ord> Directory<T> {
 
     /// Checks the invariants, and returns each block with the bound before it and its own.
     #[cfg(feature = "testing")]
-    pub(super) fn validate(&self, greatest_tie: T) -> Vec<([Option<(u64, T)>; 2], Entry)> {
+    pub(super) fn validate(&self, greatest_tie: T) -> Vec<([Option<Bound<T>>; 2], Entry)> {
         let is_padding = |keys: &[u64]| keys.iter().all(|&key| key == u64::MAX);
         assert!(self.order.len() == self.pages.len() && is_padding(&self.tops[self.order.len()..]));
         let (mut blocks, mut previous) = (Vec::new(), None);
@@ -311,11 +314,11 @@ impl<T: Copy + Ord> Directory<T> {
 }
 
 impl<T: Copy> Page<T> {
-    fn bound(&self, slot: usize) -> (u64, T) {
+    fn bound(&self, slot: usize) -> Bound<T> {
         (self.keys[slot], self.ties[slot])
     }
 
-    fn top(&self) -> (u64, T) {
+    fn top(&self) -> Bound<T> {
         self.bound(self.len - 1)
     }
 
