@@ -46,8 +46,10 @@ impl<T> Region<T> {
     /// leaves most of what remains for the handle's other arrays.
     #[cold]
     pub(super) fn grow(&mut self, needed: usize) -> Result<(), Shortage> {
-        let wanted = roomy(needed).ok_or(Shortage::System)? - needed;
-        let mut spare = wanted.min(self.budget.remaining() / 8);
+        let roomy = roomy(needed).ok_or(Shortage::System)?;
+        // What fits one huge page does not take two.
+        let wanted = if is_large(roomy) && !is_large(needed) { HUGE_PAGE } else { roomy };
+        let mut spare = (wanted - needed).min(self.budget.remaining() / 8);
         loop {
             match self.resize(needed + spare) {
                 Err(_) if spare > 0 => spare /= 4,
@@ -213,5 +215,20 @@ mod tests {
         }
         region.trim(1000);
         assert_eq!(region.bytes(), 1500);
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_fits_one_huge_page_takes_one() {
+        let mut region = Region::<u8>::new(&Budget::new(None, 0).unwrap());
+        region.grow(HUGE_PAGE * 3 / 4).unwrap();
+        assert_eq!(region.bytes(), HUGE_PAGE);
+        region.grow(HUGE_PAGE + 1).unwrap();
+        region.trim(HUGE_PAGE - 100);
+        assert_eq!(region.bytes(), 2 * HUGE_PAGE, "a size that hovers does not resize");
     }
 }
