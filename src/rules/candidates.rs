@@ -1,4 +1,9 @@
-//! Verifies what the tree finds. Blocks and targets wait in groups, so that their cache misses overlap.
+//! Verifies what the tree finds. Blocks and targets wait in groups, so that their cache misses
+//! overlap.
+//!
+//! A target is an address, and this is the one place where it is read. That is sound because only
+//! the tree and the queue of one `Rules` give targets to a searcher, they hold only those of its
+//! stored records, and it stays borrowed for the whole search.
 #![allow(unsafe_code)]
 
 use super::Value;
@@ -52,10 +57,9 @@ impl<'a, 'v> Candidates<'a, 'v> {
         }
     }
 
-    /// Takes a target from the tree of a `Rules` that stays borrowed while `self` lives.
     #[inline]
     fn push(&mut self, target: Target) -> Flow {
-        // SAFETY: a record leaves the tree before it is dropped, and none changes while borrowed.
+        // SAFETY: the target's record is stored and cannot change, as the module's comment says.
         unsafe { Rule::prefetch(target) };
         self.waiting[self.waiting_len] = target;
         self.waiting_len += 1;

@@ -76,6 +76,7 @@ impl Place {
         Self { floor: key.into(), ceiling: key.into() }
     }
 
+    #[inline(always)]
     pub(super) fn of_integer(literal: i64, attribute: Type) -> Self {
         if attribute == Type::Integer {
             return Self::of_key(key::from_i64(literal));
@@ -87,6 +88,7 @@ impl Place {
         Self { floor: nearest - i128::from(excess > 0), ceiling: nearest + i128::from(excess < 0) }
     }
 
+    #[inline(always)]
     pub(super) fn of_real(literal: f64, attribute: Type) -> Self {
         if attribute == Type::Real {
             return Self::of_key(key::from_f64(literal));
@@ -156,6 +158,7 @@ impl Condition {
         Self { attribute, kind, low: members.start as u64, high: members.end as u64 }
     }
 
+    #[inline(always)]
     pub(super) fn compare(attribute: u16, comparison: Comparison, place: Place) -> Self {
         let (low, high) = match comparison {
             Comparison::Eq => (place.ceiling, place.floor),
@@ -180,6 +183,7 @@ impl Condition {
     }
 
     /// The one condition that means both, if they are ranges of one attribute.
+    #[inline(always)]
     pub(super) fn intersect(self, other: Self) -> Option<Self> {
         let (low, high) = (self.low.max(other.low), self.high.min(other.high));
         (self.attribute == other.attribute && [self.kind, other.kind] == [Kind::Within; 2])

@@ -3,7 +3,7 @@
 use super::MAX_ATTRIBUTES;
 use super::condition::{Condition, Kind, NULL_KEY};
 use super::event::Cell;
-use super::plan::{Clause, Plan};
+use super::plan::Shortlist;
 use super::record::Filing;
 
 /// The attribute of a clause with no condition to be found by. Every event has the key 0 for it.
@@ -23,8 +23,9 @@ impl Anchor {
             return Self { attribute: UNCONDITIONAL, low: 0, high: 0 };
         };
         let condition @ Condition { attribute, low, high, .. } = filing.condition(step);
-        let member = filing.keys(condition).next().filter(|_| condition.kind == Kind::In);
-        Self { attribute, low: member.unwrap_or(low), high: member.unwrap_or(high) }
+        let member = (condition.kind == Kind::In).then(|| filing.members(condition).next());
+        let key = member.flatten().map(|only| only.key);
+        Self { attribute, low: key.unwrap_or(low), high: key.unwrap_or(high) }
     }
 }
 
@@ -60,25 +61,25 @@ pub(super) struct Entry {
 
 impl Entry {
     /// The entry for a list at `depth`. It checks the best conditions that the way there has not.
-    pub(super) fn new(plan: &Plan, clause: &Clause, filing: &Filing, depth: usize) -> Self {
+    pub(super) fn new(filing: &Filing, conditions: Shortlist, depth: usize) -> Self {
         let Anchor { low, high, .. } = Anchor::of(filing, depth);
         let checks = [BELOW | EQUAL | ABOVE | NULL; CHECKS];
         let mut entry = Self { low, high, word: filing.target, bounds: [0; CHECKS], checks };
         // Only a plain conjunction has one clause with all of the conditions.
-        let mut is_decisive = clause.conditions.iter().count() == plan.program.len();
+        let mut is_decisive = conditions.len() == filing.condition_count();
         let mut used = 0;
-        for step in clause.conditions.iter() {
-            let condition @ Condition { attribute, kind, low, high } = plan.condition(step);
+        for step in conditions.iter() {
+            let condition @ Condition { attribute, kind, low, high } = filing.condition(step);
             let mut check = |outcomes: u16, bound: u64| {
                 if used < CHECKS {
                     (entry.checks[used], entry.bounds[used]) = (attribute | outcomes, bound);
                 }
                 used += 1;
             };
-            let is_on_the_way = clause.route.steps[..depth].contains(&step);
+            let is_on_the_way = filing.route.steps[..depth].contains(&step);
             match kind {
-                Kind::Within if clause.route.anchor(depth) == Some(step) => {}
-                Kind::Within if is_on_the_way && low != NULL_KEY => {}
+                Kind::Within if filing.route.anchor(depth) == Some(step) => {}
+                Kind::Within if is_on_the_way && low == high && low != NULL_KEY => {}
                 Kind::Within if low == high => check(EQUAL, low),
                 Kind::Within if high == u64::MAX => check(EQUAL | ABOVE, low),
                 Kind::Within if low == 0 => check(BELOW | EQUAL, high),
@@ -89,15 +90,12 @@ impl Entry {
                 Kind::Unequal => check(BELOW | ABOVE, low),
                 Kind::IsNull => check(NULL, 0),
                 Kind::In if is_on_the_way => {
-                    let members = &plan.expression.members[condition.members()];
-                    is_decisive &=
-                        members.iter().all(|item| item.is_exact() && item.key != NULL_KEY);
+                    let mut members = filing.members(condition);
+                    is_decisive &= members.all(|item| item.is_exact() && item.key != NULL_KEY);
                 }
                 Kind::In | Kind::NotIn => {
-                    if let [only] = plan.expression.members[condition.members()]
-                        && kind == Kind::In
-                    {
-                        check(EQUAL, only.key);
+                    if condition.is_one_range() {
+                        filing.members(condition).for_each(|only| check(EQUAL, only.key));
                     }
                     is_decisive = false;
                 }

@@ -30,34 +30,38 @@ pub(super) enum Term {
     Group { junction: Junction, first: u32, last: u32, size: u16 },
 }
 
+/// Names a term of an expression.
 #[derive(Clone, Copy)]
+pub(super) struct TermId(u32);
+
 pub(super) struct Node {
     term: Term,
+    /// Its sibling.
     next: u32,
 }
 
 /// A term, and the number of its first condition when all are numbered from left to right.
 #[derive(Clone, Copy)]
-pub(super) struct Part {
-    pub(super) term: Term,
+pub(super) struct Part<'a> {
+    pub(super) term: &'a Term,
     pub(super) start: u16,
 }
 
 impl Term {
     /// How many conditions it holds.
-    pub(super) fn size(self) -> u16 {
-        match self {
+    pub(super) fn size(&self) -> u16 {
+        match *self {
             Self::Leaf(_) => 1,
             Self::Group { size, .. } => size,
         }
     }
 
-    pub(super) fn is(self, wanted: Junction) -> bool {
-        matches!(self, Self::Group { junction, .. } if junction == wanted)
+    pub(super) fn is(&self, wanted: Junction) -> bool {
+        matches!(*self, Self::Group { junction, .. } if junction == wanted)
     }
 }
 
-impl Part {
+impl Part<'_> {
     pub(super) fn end(self) -> u16 {
         self.start + self.term.size()
     }
@@ -76,44 +80,54 @@ impl Expression {
         Self { nodes: Array::new(budget), members: Array::new(budget), scratch: Array::new(budget) }
     }
 
+    #[inline(always)]
+    pub(super) fn leaf(&mut self, condition: Condition) -> Result<TermId, Shortage> {
+        self.allocate(Term::Leaf(condition))
+    }
+
+    /// Both terms, neither of which may be used again.
     pub(super) fn join(
         &mut self,
         junction: Junction,
-        left: Term,
-        right: Term,
-    ) -> Result<Term, Shortage> {
+        left: TermId,
+        right: TermId,
+    ) -> Result<TermId, Shortage> {
         let mut group = left;
-        if !left.is(junction) {
-            let only = self.allocate(left)?;
-            group = Term::Group { junction, first: only, last: only, size: left.size() };
+        if !self.term(left).is(junction) {
+            let (only, size) = (left.0, self.term(left).size());
+            group = self.allocate(Term::Group { junction, first: only, last: only, size })?;
         }
-        match right {
-            Term::Group { first: mut child, .. } if right.is(junction) => {
-                while let Some(&Node { term, next }) = self.nodes.get(child as usize) {
-                    self.append(&mut group, term)?;
-                    child = next;
-                }
-            }
-            _ => self.append(&mut group, right)?,
+        let mut child = match *self.term(right) {
+            term @ Term::Group { first, .. } if term.is(junction) => first,
+            _ => right.0,
+        };
+        while let Some(node) = self.nodes.get_mut(child as usize) {
+            let next = std::mem::replace(&mut node.next, NONE);
+            self.append(group, TermId(child));
+            child = next;
         }
-        Ok(match group {
-            Term::Group { first, last, .. } if first == last => self.nodes[first as usize].term,
+        Ok(match *self.term(group) {
+            Term::Group { first, last, .. } if first == last => TermId(first),
             _ => group,
         })
     }
 
-    fn append(&mut self, group: &mut Term, child: Term) -> Result<(), Shortage> {
-        let Term::Group { junction, first, last, size } = group else { unreachable!() };
-        let is_merged = match child {
-            Term::Leaf(condition) if *junction == Junction::And => self.merge(*first, condition),
-            _ => false,
-        };
-        if !is_merged {
-            let added = self.allocate(child)?;
-            self.nodes[*last as usize].next = added;
-            (*last, *size) = (added, *size + child.size());
+    #[inline(always)]
+    fn append(&mut self, group: TermId, child: TermId) {
+        let Term::Group { junction, first, .. } = *self.term(group) else { unreachable!() };
+        if let Term::Leaf(condition) = *self.term(child)
+            && junction == Junction::And
+            && self.merge(first, condition)
+        {
+            return;
         }
-        Ok(())
+        let added = self.term(child).size();
+        let Term::Group { last, size, .. } = &mut self.nodes[group.0 as usize].term else {
+            unreachable!()
+        };
+        *size += added;
+        let previous = std::mem::replace(last, child.0);
+        self.nodes[previous as usize].next = child.0;
     }
 
     /// Folds a range into a sibling on the same attribute, so that `x > 1 AND x < 5` is indexed as
@@ -132,21 +146,29 @@ impl Expression {
         false
     }
 
-    fn allocate(&mut self, term: Term) -> Result<u32, Shortage> {
+    #[inline(always)]
+    fn allocate(&mut self, term: Term) -> Result<TermId, Shortage> {
         self.nodes.push(Node { term, next: NONE })?;
-        Ok(self.nodes.len() as u32 - 1)
+        Ok(TermId(self.nodes.len() as u32 - 1))
+    }
+
+    pub(super) fn term(&self, id: TermId) -> &Term {
+        &self.nodes[id.0 as usize].term
     }
 
     /// A group's children, from left to right. A leaf gives itself.
-    pub(super) fn children(&self, part: Part) -> impl Iterator<Item = Part> {
-        let first = match part.term {
-            Term::Leaf(_) => Node { term: part.term, next: NONE },
-            Term::Group { first, .. } => self.nodes[first as usize],
+    #[inline(always)]
+    pub(super) fn children<'a>(&'a self, part: Part<'a>) -> impl Iterator<Item = Part<'a>> {
+        let (mut only, mut next) = match *part.term {
+            Term::Leaf(_) => (Some(part), NONE),
+            Term::Group { first, .. } => (None, first),
         };
-        let nodes =
-            std::iter::successors(Some(first), |node| self.nodes.get(node.next as usize).copied());
-        nodes.scan(part.start, |start, Node { term, .. }| {
-            Some(Part { term, start: std::mem::replace(start, *start + term.size()) })
+        let (nodes, mut start) = (&*self.nodes, part.start);
+        std::iter::from_fn(move || {
+            let Some(node) = nodes.get(next as usize) else { return only.take() };
+            let child = Part { term: &node.term, start };
+            (next, start) = (node.next, child.end());
+            Some(child)
         })
     }
 }

@@ -1,18 +1,17 @@
 //! The set of rules: creation, the table of ids, and changes.
 
-use std::cell::OnceCell;
 use std::convert::Infallible;
 use std::ffi::CStr;
 use std::fmt;
 
 use super::Type;
-use super::entry::Entry;
 use super::parser::parse;
-use super::plan::{DEPTH, Plan};
+use super::plan::{Plan, Shortlist};
+use super::queue::{Arrival, LARGE_SET, Queue};
 use super::record::Record;
 use super::schema::Schema;
 use super::selectivity::Sample;
-use super::tree::{Context, LIST_CAPACITY, Node};
+use super::tree::{LIST_CAPACITY, Node};
 use super::workspace::Workspace;
 use crate::Result;
 use crate::memory::{Array, Budget, IdMap};
@@ -39,13 +38,17 @@ impl Options {
 /// Standing SQL conditions on the attributes of a schema, each under an id of the caller's choosing.
 pub struct Rules {
     pub(super) schema: Schema,
-    /// Holds addresses within `records`, and only of those that are there.
-    pub(super) root: Node,
+    /// Each record is in the tree or in the queue. They hold addresses within it, so it leaves them
+    /// before it is dropped.
     records: IdMap<Record>,
+    pub(super) root: Node,
+    pub(super) queue: Queue,
     /// One for each attribute.
     samples: Array<Sample>,
     workspace: Workspace,
     list_capacity: usize,
+    /// From this many rules on, new ones wait in the queue.
+    large_set: usize,
     budget: Budget,
 }
 
@@ -57,9 +60,17 @@ impl Rules {
         let mut samples = Array::new(&budget);
         samples.reserve_exact(schema.types.len())?;
         schema.types.iter().try_for_each(|_| samples.push(Sample::new(&budget)))?;
-        let (root, records) = (Node::new(&budget), IdMap::new(&budget));
-        let workspace = Workspace::new(&budget);
-        Ok(Self { schema, root, records, samples, workspace, list_capacity: LIST_CAPACITY, budget })
+        Ok(Self {
+            schema,
+            records: IdMap::new(&budget),
+            root: Node::new(&budget),
+            queue: Queue::default(),
+            samples,
+            workspace: Workspace::new(&budget),
+            list_capacity: LIST_CAPACITY,
+            large_set: LARGE_SET,
+            budget,
+        })
     }
 
     /// The names and types of the attributes, in the order of the schema.
@@ -116,44 +127,52 @@ impl Rules {
     }
 
     fn insert_bytes(&mut self, id: u64, text: &[u8]) -> Result<bool> {
-        let Self { schema, root, records, samples, workspace, list_capacity, budget } = self;
-        let Workspace { expression, buffers } = workspace;
-        // Each prefetch has work after it to hide its cache miss behind.
-        records.prefetch(&[id]);
-        let top = parse(text, schema, expression)?;
-        let plan = Plan::new(expression, top, samples, buffers)?;
-        if records.get(id).is_some() {
+        self.records.prefetch(&[id]);
+        let Workspace { expression, buffers } = &mut self.workspace;
+        let top = parse(text, &self.schema, expression)?;
+        let plan = Plan::new(expression, top, &self.samples, self.records.len(), buffers)?;
+        if self.records.get(id).is_some() {
             return Ok(false);
         }
-        if let Some(step) = plan.clauses[0].route.equality(0) {
-            root.prefetch_child(plan.condition(step));
-        }
         for step in plan.program.iter() {
-            let sample = &mut samples[usize::from(step.condition.attribute)];
-            sample.observe(step.condition, &expression.members, records.len())?;
+            let sample = &mut self.samples[usize::from(step.condition.attribute)];
+            sample.observe(step.condition, &expression.members, self.records.len())?;
         }
-        records.insert(id, Record::new(id, text, &plan, budget)?)?;
-        let record = records.get_mut(id).expect("it was just inserted");
-        let filed = record.try_for_each_clause(|clause, filing, slots| {
-            // An `IN` list asks for the same entry once for each of its items.
-            let entries = [const { OnceCell::new() }; DEPTH + 1];
-            let entry = &|depth: usize| {
-                *entries[depth]
-                    .get_or_init(|| Entry::new(&plan, &plan.clauses[clause], filing, depth))
-            };
-            root.insert(filing, slots, 0, &Context { entry, list_capacity: *list_capacity, budget })
-        });
-        filed.inspect_err(|_| _ = self.delete(id)).map(|()| true)
+        self.records.reserve()?;
+        let record = Record::new(id, text, &plan, &self.budget)?;
+        let arrival = match **plan.clauses {
+            [only] if self.records.len() >= self.large_set => {
+                Arrival::new(&record.first_clause(), only.conditions)
+            }
+            _ => None,
+        };
+        let Self { records, root, queue, list_capacity, budget, .. } = self;
+        records.insert(id, record).expect("room was reserved");
+        let mut file = |id: u64, conditions: &dyn Fn(usize) -> Shortlist| {
+            let record = records.get_mut(id).expect("the rule is stored");
+            let filed = record.try_for_each_clause(|clause, filing, slots| {
+                root.file(filing, slots, conditions(clause), *list_capacity, budget)
+            });
+            filed.inspect_err(|_| unfile(root, record))
+        };
+        let filed = match (arrival, queue.due()) {
+            (None, _) => file(id, &|clause| plan.clauses[clause].conditions),
+            (Some(_), Some(due)) => file(due.id, &|_| due.conditions),
+            (Some(_), None) => Ok(()),
+        };
+        filed.inspect_err(|_| discard(records, id, budget))?;
+        if let Some(arrival) = arrival {
+            queue.push(arrival, root);
+        }
+        Ok(true)
     }
 
     /// Removes a rule, and says whether its id was in use.
     pub fn delete(&mut self, id: u64) -> bool {
         let Some(record) = self.records.get_mut(id) else { return false };
-        let Ok(()) = record.try_for_each_clause(|_, filing, slots| {
-            self.root.remove(filing, slots, 0);
-            Ok::<_, Infallible>(())
-        });
-        self.records.remove(id);
+        self.queue.remove(id);
+        unfile(&mut self.root, record);
+        discard(&mut self.records, id, &self.budget);
         if self.is_empty() {
             self.clear();
         }
@@ -163,7 +182,9 @@ impl Rules {
     /// Removes every rule and gives the memory back.
     pub fn clear(&mut self) {
         self.root = Node::new(&self.budget);
+        self.queue = Queue::default();
         self.workspace = Workspace::new(&self.budget);
+        self.budget.refund(self.records.iter().map(|(_, record)| record.bytes()).sum());
         self.records.clear();
         self.samples.iter_mut().for_each(Sample::clear);
     }
@@ -173,17 +194,32 @@ impl Rules {
     pub fn validate(&self) {
         let marks = self.records.iter().flat_map(|(_, record)| record.targets());
         let live: std::collections::HashSet<_> = marks.collect();
+        assert!(self.queue.targets().all(|target| live.contains(&target)));
         self.root.validate(0, &mut |subject| match subject.is_decided {
             true => assert!(self.records.get(subject.word).is_some()),
             false => assert!(live.contains(&subject.word)),
         });
     }
 
-    /// Shortens the tree's lists, so that few rules reach its depths and its predicate indexes.
+    /// Shortens the tree's lists, so that few rules reach its depths, its predicate indexes and
+    /// the queue.
     #[cfg(feature = "testing")]
     pub fn limit_lists(&mut self, capacity: usize) {
         self.list_capacity = capacity.min(LIST_CAPACITY);
+        self.large_set = capacity.min(LARGE_SET);
     }
+}
+
+fn discard(records: &mut IdMap<Record>, id: u64, budget: &Budget) {
+    budget.refund(records.remove(id).map_or(0, |record| record.bytes()));
+}
+
+/// Takes out of the tree whatever part of a rule is in it.
+fn unfile(root: &mut Node, record: &mut Record) {
+    let Ok(()) = record.try_for_each_clause(|_, filing, slots| {
+        root.remove(filing, slots, 0);
+        Ok::<_, Infallible>(())
+    });
 }
 
 impl fmt::Debug for Rules {

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use winnow::ascii::{digit0, digit1};
+use winnow::ascii::digit1;
 use winnow::combinator::{alt, delimited, dispatch, empty, fail, not, opt, peek, repeat};
 use winnow::error::EmptyError;
-use winnow::token::{any, one_of, take_till, take_while};
+use winnow::stream::Stream;
+use winnow::token::{any, one_of, take_till};
 use winnow::{Parser, Result as Parsed};
 
 use super::MAX_LENGTH;
@@ -34,8 +35,11 @@ pub(super) enum Token {
     Plus,
     Minus,
     End,
+    /// No token starts here. Nothing accepts this, so it is reported as soon as it is reached.
+    Unreadable,
 }
 
+/// Each is shorter than eight letters.
 const KEYWORDS: [(&[u8], Token); 7] = [
     (b"AND", Token::And),
     (b"OR", Token::Or),
@@ -46,22 +50,75 @@ const KEYWORDS: [(&[u8], Token); 7] = [
     (b"NULL", Token::Null),
 ];
 
-#[inline]
+const NAME_BYTES: [bool; 256] = {
+    let (mut table, mut byte) = ([true; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$');
+        byte += 1;
+    }
+    table
+};
+
+#[inline(always)]
 fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
+    NAME_BYTES[usize::from(byte)]
 }
 
+/// Up to eight bytes as a word, the first lowest, with zeros after them.
+#[inline(always)]
+pub(super) fn first_word(bytes: &[u8]) -> u64 {
+    let half = |four: &[u8; 4]| u64::from(u32::from_le_bytes(*four));
+    match (bytes.first_chunk(), bytes.first_chunk().zip(bytes.last_chunk())) {
+        (Some(&eight), _) => u64::from_le_bytes(eight),
+        (_, Some((head, tail))) => half(head) | half(tail) << (8 * (bytes.len() - 4)),
+        _ => bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
+    }
+}
+
+const fn each_byte(byte: u8) -> u64 {
+    u64::from_le_bytes([byte; 8])
+}
+
+/// The bit of each byte that tells the cases of a letter apart.
+pub(super) const CASE_BITS: u64 = each_byte(b'a' ^ b'A');
+
+/// How many of a word's bytes come before the first that is not an ASCII letter.
+#[inline(always)]
+fn leading_letters(word: u64) -> usize {
+    const TOP: u8 = 0x80;
+    let upper_case = word & !CASE_BITS & !each_byte(TOP);
+    let at_least = |byte: u8| upper_case + each_byte(TOP - byte);
+    let others = (word | !at_least(b'A') | at_least(b'Z' + 1)) & each_byte(TOP);
+    others.trailing_zeros() as usize / 8
+}
+
+/// `take_while`, in a form that is always inlined.
+#[inline(always)]
+fn take_all<'a>(input: &mut &'a [u8], test: impl Fn(u8) -> bool) -> &'a [u8] {
+    input.next_slice(input.offset_for(|byte| !test(byte)).unwrap_or(input.len()))
+}
+
+#[inline(always)]
 fn word(input: &mut &[u8]) -> Parsed<Token, EmptyError> {
-    let word = take_while(1.., is_name_byte).parse_next(input)?;
-    let keyword = KEYWORDS.iter().find(|(keyword, _)| keyword.eq_ignore_ascii_case(word));
+    let head = first_word(input);
+    let letters = input.next_slice(leading_letters(head)).len();
+    if !take_all(input, is_name_byte).is_empty() || letters == size_of::<u64>() {
+        return Ok(Token::Name);
+    }
+    let upper_case = head & !CASE_BITS & !(u64::MAX << (8 * letters));
+    let keyword = KEYWORDS.iter().find(|(keyword, _)| first_word(keyword) == upper_case);
     Ok(keyword.map_or(Token::Name, |&(_, token)| token))
 }
 
+#[inline(always)]
 fn number(input: &mut &[u8]) -> Parsed<Token, EmptyError> {
-    let digits = alt(((digit1, opt((b'.', digit0))).void(), (b'.', digit1).void()));
+    let mut digits = take_all(input, |byte| byte.is_ascii_digit()).len();
+    if opt(b'.').parse_next(input)?.is_some() {
+        digits += take_all(input, |byte| byte.is_ascii_digit()).len();
+    }
     let exponent = (one_of([b'e', b'E']), opt(one_of([b'+', b'-'])), digit1);
     let boundary = not(one_of(|byte| is_name_byte(byte) || byte == b'.'));
-    (digits, opt(exponent), boundary).value(Token::Number).parse_next(input)
+    (opt(exponent), boundary).verify(|_| digits > 0).value(Token::Number).parse_next(input)
 }
 
 /// A doubled quote stands for itself, so a quoted token is some quoted pieces with nothing between.
@@ -69,6 +126,7 @@ fn quoted<'a>(quote: u8) -> impl Parser<&'a [u8], (), EmptyError> {
     repeat(1.., delimited(quote, take_till(0.., quote), quote).void())
 }
 
+#[inline(always)]
 fn punctuation(input: &mut &[u8]) -> Parsed<Token, EmptyError> {
     use Comparison::{Eq, Ge, Gt, Le, Lt, Ne};
     dispatch! { any;
@@ -86,6 +144,7 @@ fn punctuation(input: &mut &[u8]) -> Parsed<Token, EmptyError> {
     .parse_next(input)
 }
 
+#[inline(always)]
 fn token(input: &mut &[u8]) -> Parsed<Token, EmptyError> {
     dispatch! { peek(opt(any));
         None => empty.value(Token::End),
@@ -108,18 +167,21 @@ pub(super) struct Lexeme<'a> {
 
 impl<'a> Lexeme<'a> {
     /// What a name or a text stands for. `scratch` is used only if it holds a doubled quote.
+    #[inline(always)]
     pub(super) fn meaning<'s>(self, scratch: &'s mut Array<u8>) -> Result<&'s [u8], Shortage>
     where
         'a: 's,
     {
-        match self.source {
-            [quote @ (b'\'' | b'"'), inside @ .., _] if inside.contains(quote) => {
+        match (self.token, self.source) {
+            (Token::Text | Token::QuotedName, [quote, inside @ .., _]) => {
+                if inside.iter().all(|byte| byte != quote) {
+                    return Ok(inside);
+                }
                 scratch.truncate(0);
                 unquote(self.source).try_for_each(|byte| scratch.push(byte))?;
                 Ok(scratch)
             }
-            [b'\'' | b'"', inside @ .., _] => Ok(inside),
-            bare => Ok(bare),
+            (_, bare) => Ok(bare),
         }
     }
 
@@ -130,7 +192,15 @@ impl<'a> Lexeme<'a> {
 
     #[cold]
     pub(super) fn unexpected(self, wanted: &str) -> Error {
-        self.error(ErrorKind::Syntax, format_args!("expected {wanted}, found {self}"))
+        let fault = |cause: fmt::Arguments<'_>| self.error(ErrorKind::Syntax, cause);
+        match (self.token, self.source) {
+            (Token::Unreadable, b"'" | b"\"") => fault(format_args!("the quote is never closed")),
+            (Token::Unreadable, [b'0'..=b'9' | b'.']) => fault(format_args!("malformed number")),
+            (Token::Unreadable, byte) => {
+                fault(format_args!("unexpected `{}`", byte.escape_ascii()))
+            }
+            _ => fault(format_args!("expected {wanted}, found {self}")),
+        }
     }
 }
 
@@ -162,57 +232,77 @@ pub(super) fn unquote(source: &[u8]) -> impl Iterator<Item = u8> {
 /// Reads tokens, one ahead.
 pub(super) struct Lexer<'a> {
     text: &'a [u8],
-    pub(super) next: Lexeme<'a>,
+    /// The next token, and where it stands.
+    pub(super) token: Token,
+    start: usize,
+    end: usize,
 }
 
 impl<'a> Lexer<'a> {
+    #[inline(always)]
     pub(super) fn new(text: &'a [u8]) -> Result<Self> {
         if text.len() > MAX_LENGTH {
             return Err(error!(Limit, "the text has {} bytes, over {MAX_LENGTH}", text.len()));
         }
-        let mut lexer = Self { text, next: Lexeme { token: Token::End, offset: 0, source: &[] } };
-        lexer.advance()?;
+        let mut lexer = Self { text, token: Token::End, start: 0, end: 0 };
+        lexer.read_next();
         Ok(lexer)
     }
 
-    /// Moves past the next token and returns it.
-    #[inline]
-    pub(super) fn advance(&mut self) -> Result<Lexeme<'a>> {
-        let passed = self.next;
-        self.read_next().map(|()| passed)
+    #[inline(always)]
+    pub(super) fn next(&self) -> Lexeme<'a> {
+        let offset = self.start;
+        Lexeme { token: self.token, offset, source: &self.text[offset..self.end] }
     }
 
-    fn read_next(&mut self) -> Result<()> {
-        let rest = self.text[self.next.offset + self.next.source.len()..].trim_ascii_start();
-        let offset = self.text.len() - rest.len();
-        let Ok((after, token)) = token.parse_peek(rest) else {
-            return Err(unreadable(offset, rest[0]));
+    /// Moves past the next token and returns it.
+    #[inline(always)]
+    pub(super) fn advance(&mut self) -> Lexeme<'a> {
+        let passed = self.next();
+        self.read_next();
+        passed
+    }
+
+    fn read_next(&mut self) {
+        let rest = match &self.text[self.end..] {
+            // One space is by far the most common, and needs no loop.
+            [b' ', rest @ ..] if rest.first() > Some(&b' ') => rest,
+            rest => rest.trim_ascii_start(),
         };
-        let source = &rest[..rest.len() - after.len()];
-        self.next = Lexeme { token, offset, source };
-        Ok(())
+        let (after, token) =
+            token.parse_peek(rest).unwrap_or_else(|_| (&rest[1..], Token::Unreadable));
+        self.token = token;
+        (self.start, self.end) = (self.text.len() - rest.len(), self.text.len() - after.len());
     }
 
     /// Moves past the next token if it is this one.
-    #[inline]
-    pub(super) fn accept(&mut self, token: Token) -> Result<bool> {
-        let is_next = self.next.token == token;
+    #[inline(always)]
+    pub(super) fn accept(&mut self, token: Token) -> bool {
+        let is_next = self.token == token;
         if is_next {
-            self.read_next()?;
+            self.read_next();
         }
-        Ok(is_next)
+        is_next
     }
 
+    #[inline(always)]
     pub(super) fn expect(&mut self, token: Token, wanted: &str) -> Result<()> {
-        if self.accept(token)? { Ok(()) } else { Err(self.next.unexpected(wanted)) }
+        if self.accept(token) { Ok(()) } else { Err(self.next().unexpected(wanted)) }
     }
 }
 
-#[cold]
-fn unreadable(offset: usize, first: u8) -> Error {
-    match first {
-        b'\'' | b'"' => error!(Syntax, "at offset {offset}: the quote is never closed"),
-        b'0'..=b'9' | b'.' => error!(Syntax, "at offset {offset}: malformed number"),
-        _ => error!(Syntax, "at offset {offset}: unexpected `{}`", first.escape_ascii()),
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn letters_end_at_any_other_byte() {
+        for (position, byte) in (0..8).flat_map(|at| (0..=u8::MAX).map(move |byte| (at, byte))) {
+            let mut word = *b"aZzAmQzA";
+            word[position] = byte;
+            let expected = if byte.is_ascii_alphabetic() { 8 } else { position };
+            assert_eq!(leading_letters(first_word(&word)), expected);
+            assert_eq!(leading_letters(first_word(&word[..position])), position);
+        }
     }
 }

@@ -17,7 +17,7 @@ use super::entry::{Anchor, Entry, Subject};
 use super::event::Cell;
 use crate::Flow;
 use crate::memory::{Array, Budget, Shortage};
-use crate::simd::prefetch;
+use crate::simd::{prefetch, prefetch_line};
 
 const BLOCK_SIZE: usize = 24;
 
@@ -54,19 +54,16 @@ struct Block {
 }
 
 impl Block {
-    fn new(floor: Rank, items: &[Entry], budget: &Budget) -> Result<Self, Shortage> {
+    fn new(floor: Rank, room: usize, items: &[Entry], budget: &Budget) -> Result<Self, Shortage> {
         let mut block = Self { floor, low: 0, high: 0, entries: Array::new(budget) };
-        block.entries.reserve_exact(if items.len() == 1 {
-            1
-        } else {
-            Self::room_for(items.len())
-        })?;
+        block.entries.reserve_exact(room)?;
         block.entries.extend_from_slice(items)?;
         block.measure();
         Ok(block)
     }
 
-    /// Entries are a good part of a rule's memory, so a block grows in small steps.
+    /// Most lists are short, so a first block grows in small steps. One made by a split has all its
+    /// room at once, since copying a block that has left the cache is slow.
     fn room_for(len: usize) -> usize {
         if len < 3 { len + 1 } else { (len + 1).next_multiple_of(BLOCK_SIZE / 4) }
     }
@@ -136,7 +133,7 @@ impl List {
         budget: &Budget,
     ) -> Result<(), Shortage> {
         let rank = Block::rank_of(attribute, &entry);
-        let after = self.blocks.iter().filter(|block| block.floor <= rank).count();
+        let after = self.blocks_up_to(rank);
         let is_suitable =
             |&at: &usize| self.blocks.get(at).is_some_and(|block| block.attribute() == attribute);
         if let Some(mut position) = [after.wrapping_sub(1), after].into_iter().find(is_suitable) {
@@ -150,10 +147,15 @@ impl List {
         } else {
             // Many nodes never hold more than one entry.
             self.blocks.reserve_exact(1)?;
-            self.blocks.insert(after, Block::new(rank, &[entry], budget)?)?;
+            self.blocks.insert(after, Block::new(rank, 1, &[entry], budget)?)?;
         }
         self.len += 1;
         Ok(())
+    }
+
+    /// How many blocks have a floor of at most `rank`.
+    fn blocks_up_to(&self, rank: Rank) -> usize {
+        self.blocks.partition_point(|block| block.floor <= rank)
     }
 
     fn split(&mut self, position: usize, budget: &Budget) -> Result<(), Shortage> {
@@ -166,16 +168,20 @@ impl List {
             std::array::from_fn(|at| (Block::rank_of(attribute, &block.entries[at]), at));
         order.select_nth_unstable(HALF);
         let entries = order.map(|(_, at)| block.entries[at]);
-        let upper = Block::new(order[HALF].0, &entries[HALF..], budget)?;
-        *block = Block::new(block.floor, &entries[..HALF], budget)?;
+        let upper = Block::new(order[HALF].0, BLOCK_SIZE, &entries[HALF..], budget)?;
+        block.entries.truncate(HALF);
+        block.entries.copy_from_slice(&entries[..HALF]);
+        block.measure();
         self.blocks.insert(position + 1, upper)
     }
 
     /// Says whether the entry was here.
     pub(super) fn remove(&mut self, anchor: Anchor, subject: Subject) -> bool {
         let rank = rank(anchor, subject);
-        for position in (0..self.blocks.partition_point(|block| block.floor <= rank)).rev() {
+        self.prefetch();
+        for position in (0..self.blocks_up_to(rank)).rev() {
             let block = &mut self.blocks[position];
+            prefetch(&*block.entries);
             if let Some(at) = block.entries.iter().position(|entry| entry.subject() == subject) {
                 block.entries.swap_remove(at);
                 self.len -= 1;
@@ -212,6 +218,22 @@ impl List {
     #[inline(always)]
     pub(super) fn prefetch(&self) {
         prefetch(&*self.blocks);
+    }
+
+    pub(super) fn prefetch_start(&self) {
+        prefetch_line(self.blocks.as_ptr().cast());
+    }
+
+    /// Starts loading what the insertion of an entry with this anchor will touch.
+    pub(super) fn prefetch_place(&self, anchor: Anchor) {
+        let after = self.blocks_up_to(rank(anchor, Subject { word: u64::MAX, is_decided: true }));
+        let Some(Block { entries, .. }) = self.blocks.get(after.saturating_sub(1)) else { return };
+        if entries.len() == BLOCK_SIZE {
+            return prefetch(&**entries);
+        }
+        let end = entries.as_ptr_range().end.cast::<u8>();
+        prefetch_line(end);
+        prefetch_line(end.wrapping_add(size_of::<Entry>() - 1));
     }
 
     /// Visits each block that covers an event.

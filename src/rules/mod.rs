@@ -14,20 +14,24 @@
 //! # Ok::<(), streamdex::Error>(())
 //! ```
 
-// A rule's way in:   lexer → parser → expression → plan (with selectivity) → record → tree
-// An event's way:    event → tree (with list, entry) → candidates → record
+// A rule's way in:   lexer → parser → expression → plan (with selectivity) → record → queue → tree
+// An event's way:    event → (lookahead) → tree (with edge, list, entry) → candidates → record
 mod batch;
 mod candidates;
 mod condition;
+mod edge;
 mod entry;
 mod event;
 mod expression;
 mod index;
 mod lexer;
 mod list;
+mod lookahead;
+mod number;
 mod parser;
 mod plan;
 mod queries;
+mod queue;
 mod record;
 mod schema;
 mod selectivity;

@@ -10,14 +10,15 @@
 //! ```
 
 use super::condition::{Comparison, Condition, Member, Place, has_own_key, text_key};
-use super::expression::{Expression, Junction, Term};
+use super::expression::{Expression, Junction, TermId};
 use super::lexer::{Lexeme, Lexer, Token};
+use super::number::Number;
 use super::schema::Schema;
 use super::{MAX_CONDITIONS, MAX_NESTING, Type};
-use crate::{Error, ErrorKind, Result, float_traps};
+use crate::{Error, ErrorKind, Result};
 
 /// Fills an empty expression, and returns its root.
-pub(super) fn parse(text: &[u8], schema: &Schema, expression: &mut Expression) -> Result<Term> {
+pub(super) fn parse(text: &[u8], schema: &Schema, expression: &mut Expression) -> Result<TermId> {
     expression.nodes.reserve(8)?;
     let mut parser = Parser { lexer: Lexer::new(text)?, schema, expression, conditions: 0 };
     let root = parser.disjunction(false, 0)?;
@@ -25,11 +26,29 @@ pub(super) fn parse(text: &[u8], schema: &Schema, expression: &mut Expression) -
     Ok(root)
 }
 
-/// A literal before its attribute is known.
+/// What stands where a literal should, before its attribute is known.
 #[derive(Clone, Copy)]
 struct Literal<'a> {
     lexeme: Lexeme<'a>,
+    /// The offset of its sign, if it has one.
+    start: usize,
     is_negative: bool,
+}
+
+impl Literal<'_> {
+    fn is_signed(self) -> bool {
+        self.start != self.lexeme.offset
+    }
+
+    fn check(self, wanted: &str) -> Result<()> {
+        Err(self.lexeme.unexpected(match self.lexeme.token {
+            Token::Number => return Ok(()),
+            _ if self.is_signed() => "a number",
+            Token::Text | Token::Null => return Ok(()),
+            Token::Name | Token::QuotedName => "a literal (text takes single quotes)",
+            _ => wanted,
+        }))
+    }
 }
 
 /// A literal as a value of its attribute.
@@ -47,35 +66,36 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn disjunction(&mut self, negate: bool, depth: usize) -> Result<Term> {
+    fn disjunction(&mut self, negate: bool, depth: usize) -> Result<TermId> {
         let mut term = self.conjunction(negate, depth)?;
-        while self.lexer.accept(Token::Or)? {
+        while self.lexer.accept(Token::Or) {
             let right = self.conjunction(negate, depth)?;
             term = self.expression.join(Junction::Or.negated_if(negate), term, right)?;
         }
         Ok(term)
     }
 
-    fn conjunction(&mut self, negate: bool, depth: usize) -> Result<Term> {
+    fn conjunction(&mut self, negate: bool, depth: usize) -> Result<TermId> {
         let mut term = self.factor(negate, depth)?;
-        while self.lexer.accept(Token::And)? {
+        while self.lexer.accept(Token::And) {
             let right = self.factor(negate, depth)?;
             term = self.expression.join(Junction::And.negated_if(negate), term, right)?;
         }
         Ok(term)
     }
 
-    fn factor(&mut self, mut negate: bool, depth: usize) -> Result<Term> {
-        while self.lexer.accept(Token::Not)? {
+    #[inline(always)]
+    fn factor(&mut self, mut negate: bool, depth: usize) -> Result<TermId> {
+        while self.lexer.accept(Token::Not) {
             negate = !negate;
         }
-        if self.lexer.next.token != Token::Open {
+        if self.lexer.token != Token::Open {
             return self.condition(negate);
         }
         if depth == MAX_NESTING {
             return Err(self.over_limit(MAX_NESTING, "nested parentheses"));
         }
-        self.lexer.advance()?;
+        self.lexer.advance();
         let term = self.disjunction(negate, depth + 1)?;
         self.lexer.expect(Token::Close, "AND, OR or `)`")?;
         Ok(term)
@@ -83,65 +103,86 @@ impl<'a> Parser<'a> {
 
     /// Not inlined, so that the frames of the recursion stay small.
     #[inline(never)]
-    fn condition(&mut self, negate: bool) -> Result<Term> {
+    fn condition(&mut self, negate: bool) -> Result<TermId> {
         if self.conditions == MAX_CONDITIONS {
             return Err(self.over_limit(MAX_CONDITIONS, "conditions"));
         }
         self.conditions += 1;
-        if matches!(self.lexer.next.token, Token::Name | Token::QuotedName) {
+        if matches!(self.lexer.token, Token::Name | Token::QuotedName) {
             let attribute = self.attribute()?;
             return self.test(attribute, negate);
         }
-        let literal = self.literal("a condition")?;
-        let operator = self.lexer.advance()?;
+        self.mirrored_comparison(negate)
+    }
+
+    #[inline(never)]
+    fn mirrored_comparison(&mut self, negate: bool) -> Result<TermId> {
+        let literal = self.literal();
+        literal.check("a condition")?;
+        let operator = self.lexer.advance();
         let Token::Compare(comparison) = operator.token else {
             return Err(operator.unexpected("a comparison"));
         };
         let attribute = self.attribute()?;
         self.check_ordering(attribute, operator)?;
-        self.compare(attribute, comparison.mirrored().negated_if(negate), literal)
+        let condition =
+            self.compare(attribute, comparison.mirrored().negated_if(negate), literal)?;
+        Ok(self.expression.leaf(condition)?)
     }
 
-    fn test(&mut self, attribute: u16, negate: bool) -> Result<Term> {
-        let has_not = self.lexer.accept(Token::Not)?;
-        let operator = self.lexer.advance()?;
+    #[inline(always)]
+    fn test(&mut self, attribute: u16, negate: bool) -> Result<TermId> {
+        let has_not = self.lexer.accept(Token::Not);
+        let operator = self.lexer.advance();
         self.check_ordering(attribute, operator)?;
         match operator.token {
             Token::Between => self.between(attribute, negate != has_not),
             Token::In => self.list(attribute, negate != has_not),
             _ if has_not => Err(operator.unexpected("BETWEEN or IN")),
             Token::Is => {
-                let has_not = self.lexer.accept(Token::Not)?;
+                let has_not = self.lexer.accept(Token::Not);
                 self.lexer.expect(Token::Null, "NULL")?;
-                Ok(Term::Leaf(Condition::null(attribute, negate != has_not)))
+                Ok(self.expression.leaf(Condition::null(attribute, negate != has_not))?)
             }
-            Token::Compare(comparison) => self.compare_next(attribute, comparison, negate),
+            Token::Compare(comparison) => {
+                let condition = self.compare_next(attribute, comparison, negate)?;
+                Ok(self.expression.leaf(condition)?)
+            }
             _ => Err(operator.unexpected("a comparison, BETWEEN, IN or IS")),
         }
     }
 
-    fn between(&mut self, attribute: u16, negate: bool) -> Result<Term> {
+    #[inline(always)]
+    fn between(&mut self, attribute: u16, negate: bool) -> Result<TermId> {
         let lower = self.compare_next(attribute, Comparison::Ge, negate)?;
         self.lexer.expect(Token::And, "AND")?;
         let upper = self.compare_next(attribute, Comparison::Le, negate)?;
-        Ok(self.expression.join(Junction::And.negated_if(negate), lower, upper)?)
+        match lower.intersect(upper) {
+            Some(both) if !negate => Ok(self.expression.leaf(both)?),
+            _ => self.pair(Junction::And.negated_if(negate), lower, upper),
+        }
     }
 
-    fn list(&mut self, attribute: u16, negate: bool) -> Result<Term> {
+    fn pair(&mut self, junction: Junction, left: Condition, right: Condition) -> Result<TermId> {
+        let (left, right) = (self.expression.leaf(left)?, self.expression.leaf(right)?);
+        Ok(self.expression.join(junction, left, right)?)
+    }
+
+    #[inline(never)]
+    fn list(&mut self, attribute: u16, negate: bool) -> Result<TermId> {
         self.lexer.expect(Token::Open, "`(`")?;
-        if self.lexer.accept(Token::Close)? {
+        if self.lexer.accept(Token::Close) {
             // Nothing is in the empty list, not even NULL: the answer is never unknown.
-            let [null, other] =
-                [false, true].map(|not| Term::Leaf(Condition::null(attribute, not)));
-            return Ok(match negate {
-                true => self.expression.join(Junction::Or, null, other)?,
-                false => Term::Leaf(Condition::never(attribute)),
-            });
+            let [null, other] = [false, true].map(|not| Condition::null(attribute, not));
+            return match negate {
+                true => self.pair(Junction::Or, null, other),
+                false => Ok(self.expression.leaf(Condition::never(attribute))?),
+            };
         }
         let start = self.expression.members.len();
         let mut has_null = false;
         loop {
-            let literal = self.literal("a literal")?;
+            let literal = self.literal();
             let member = match self.operand(attribute, literal)? {
                 Operand::Null => {
                     has_null = true;
@@ -151,36 +192,38 @@ impl<'a> Parser<'a> {
                 Operand::LongText(member) => Some(member),
             };
             self.expression.members.extend_from_slice(member.as_slice())?;
-            if !self.lexer.accept(Token::Comma)? {
+            if !self.lexer.accept(Token::Comma) {
                 break;
             }
         }
         self.lexer.expect(Token::Close, "a comma or `)`")?;
         let members = start..self.expression.members.len();
         self.expression.members[start..].sort_unstable_by_key(|member| member.key);
-        Ok(Term::Leaf(match negate && has_null {
+        Ok(self.expression.leaf(match negate && has_null {
             true => Condition::never(attribute),
             false => Condition::list(attribute, members, negate),
-        }))
+        })?)
     }
 
+    #[inline(always)]
     fn compare_next(
         &mut self,
         attribute: u16,
         comparison: Comparison,
         negate: bool,
-    ) -> Result<Term> {
-        let literal = self.literal("a literal")?;
+    ) -> Result<Condition> {
+        let literal = self.literal();
         self.compare(attribute, comparison.negated_if(negate), literal)
     }
 
+    #[inline(always)]
     fn compare(
         &mut self,
         attribute: u16,
         comparison: Comparison,
         literal: Literal,
-    ) -> Result<Term> {
-        Ok(Term::Leaf(match self.operand(attribute, literal)? {
+    ) -> Result<Condition> {
+        Ok(match self.operand(attribute, literal)? {
             Operand::Null => Condition::never(attribute),
             Operand::Exact(place) => Condition::compare(attribute, comparison, place),
             Operand::LongText(member) => {
@@ -188,41 +231,36 @@ impl<'a> Parser<'a> {
                 self.expression.members.push(member)?;
                 Condition::list(attribute, position..position + 1, comparison == Comparison::Ne)
             }
-        }))
+        })
     }
 
+    #[inline(always)]
     fn attribute(&mut self) -> Result<u16> {
-        let name = self.lexer.next;
+        let name = self.lexer.next();
         if !matches!(name.token, Token::Name | Token::QuotedName) {
             return Err(name.unexpected("an attribute's name"));
         }
         let Some(attribute) = self.schema.find(name.meaning(&mut self.expression.scratch)?) else {
             return Err(name.error(ErrorKind::Syntax, format_args!("unknown attribute {name}")));
         };
-        self.lexer.advance().map(|_| attribute)
+        self.lexer.advance();
+        Ok(attribute)
     }
 
-    fn literal(&mut self, wanted: &str) -> Result<Literal<'a>> {
-        let first = self.lexer.advance()?;
-        let lexeme = match first.token {
-            Token::Number | Token::Text | Token::Null => first,
-            Token::Plus | Token::Minus if self.lexer.next.token == Token::Number => {
-                Lexeme { offset: first.offset, ..self.lexer.advance()? }
-            }
-            Token::Plus | Token::Minus => return Err(self.lexer.next.unexpected("a number")),
-            Token::Name | Token::QuotedName => {
-                return Err(first.unexpected("a literal (text takes single quotes)"));
-            }
-            _ => return Err(first.unexpected(wanted)),
-        };
-        Ok(Literal { lexeme, is_negative: first.token == Token::Minus })
+    #[inline(always)]
+    fn literal(&mut self) -> Literal<'a> {
+        let first = self.lexer.advance();
+        let is_signed = matches!(first.token, Token::Plus | Token::Minus);
+        let lexeme = if is_signed { self.lexer.advance() } else { first };
+        Literal { lexeme, start: first.offset, is_negative: first.token == Token::Minus }
     }
 
+    #[inline(always)]
     fn operand(&mut self, attribute: u16, literal: Literal) -> Result<Operand> {
         let lexeme = literal.lexeme;
         match (lexeme.token, self.schema.types[usize::from(attribute)]) {
-            (Token::Null, _) => Ok(Operand::Null),
-            (Token::Text, Type::Text) => {
+            (Token::Null, _) if !literal.is_signed() => Ok(Operand::Null),
+            (Token::Text, Type::Text) if !literal.is_signed() => {
                 let text = lexeme.meaning(&mut self.expression.scratch)?;
                 let (key, start) = (text_key(text), lexeme.offset as u32);
                 let end = start + lexeme.source.len() as u32;
@@ -232,15 +270,22 @@ impl<'a> Parser<'a> {
                 })
             }
             (Token::Number, kind @ (Type::Integer | Type::Real)) => {
-                Ok(Operand::Exact(literal.place(kind)))
+                Ok(Operand::Exact(Number::read(lexeme.source, literal.is_negative).place(kind)))
             }
             (token, _) => {
+                literal.check("a literal")?;
                 let found = if token == Token::Text { "text" } else { "a number" };
-                Err(self.wrong_type(attribute, lexeme, "cannot be compared with", found))
+                Err(self.wrong_type(
+                    attribute,
+                    Lexeme { offset: literal.start, ..lexeme },
+                    "cannot be compared with",
+                    found,
+                ))
             }
         }
     }
 
+    #[inline(always)]
     fn check_ordering(&self, attribute: u16, operator: Lexeme) -> Result<()> {
         use Comparison::{Ge, Gt, Le, Lt};
         let needs_order =
@@ -260,22 +305,6 @@ impl<'a> Parser<'a> {
 
     #[cold]
     fn over_limit(&self, limit: usize, what: &str) -> Error {
-        self.lexer.next.error(ErrorKind::Limit, format_args!("more than {limit} {what}"))
-    }
-}
-
-impl Literal<'_> {
-    /// As in SQLite, digits alone are an integer if they fit one, and anything else is a real.
-    fn place(self, attribute: Type) -> Place {
-        let digits = str::from_utf8(self.lexeme.source).expect("a number is ASCII");
-        let integer = digits.parse().ok().and_then(|magnitude: u64| match self.is_negative {
-            true => 0_i64.checked_sub_unsigned(magnitude),
-            false => magnitude.try_into().ok(),
-        });
-        if let Some(integer) = integer {
-            return Place::of_integer(integer, attribute);
-        }
-        let real: f64 = float_traps::masked(|| digits.parse()).expect("the lexer took a number");
-        Place::of_real(if self.is_negative { -real } else { real }, attribute)
+        self.lexer.next().error(ErrorKind::Limit, format_args!("more than {limit} {what}"))
     }
 }

@@ -12,7 +12,7 @@
 //! last that it enters, and only that one reports the rule.
 
 use super::condition::{Condition, Kind};
-use super::expression::{Expression, Junction, Part, Term};
+use super::expression::{Expression, Junction, Part, Term, TermId};
 use super::selectivity::{ALL, Sample, Share};
 use crate::memory::{Array, Budget, Shortage};
 
@@ -20,7 +20,7 @@ use crate::memory::{Array, Budget, Shortage};
 pub(super) const ACCEPT: u16 = u16::MAX - 1;
 pub(super) const REJECT: u16 = u16::MAX;
 
-/// The most equalities that a clause is filed under.
+/// The most conditions that lead a clause down the tree.
 pub(super) const DEPTH: usize = 3;
 
 /// The most places that a clause's lists and alternatives may multiply to. One list alone may be
@@ -32,6 +32,10 @@ const SHORTLIST: usize = 8;
 
 /// An equality this selective is worth a level of the tree even if a range is narrower.
 const SELECTIVE: Share = ALL / 8;
+
+/// A range is too wide for a predicate index if rules like it would give an event this many
+/// candidates, each of which is a cache miss.
+const CROWD: u64 = 64;
 
 #[derive(Clone, Copy)]
 pub(super) struct Instruction {
@@ -45,7 +49,8 @@ pub(super) struct Instruction {
 /// The conditions that a clause is filed under, as the numbers of their instructions.
 #[derive(Clone, Copy)]
 pub(super) struct Route {
-    /// Equalities in order, and last a range.
+    /// The conditions that lead down the tree, in order, and last a range for a predicate index.
+    /// The former are equalities, and then perhaps a wide range.
     pub(super) steps: [u16; DEPTH + 1],
     /// For each depth, the condition that orders it in a list there.
     pub(super) anchors: [u16; DEPTH + 1],
@@ -54,7 +59,7 @@ pub(super) struct Route {
 impl Route {
     const NONE: u16 = u16::MAX;
 
-    pub(super) fn equality(self, depth: usize) -> Option<u16> {
+    pub(super) fn step(self, depth: usize) -> Option<u16> {
         self.steps[..DEPTH].get(depth).copied().filter(|&step| step != Self::NONE)
     }
 
@@ -68,7 +73,7 @@ impl Route {
 
     /// How many places the route leads to from a node at `depth`.
     pub(super) fn places(self, depth: usize, condition: impl Fn(u16) -> Condition) -> usize {
-        let steps = (depth..DEPTH).map_while(|depth| self.equality(depth));
+        let steps = (depth..DEPTH).map_while(|depth| self.step(depth));
         steps.filter_map(|step| condition(step).key_count()).product()
     }
 }
@@ -85,11 +90,20 @@ impl Shortlist {
         self.steps[..usize::from(self.len)].iter().copied()
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.len.into()
+    }
+
     fn add(&mut self, step: u16, shares: &[Share]) {
         let share = |step: u16| shares[usize::from(step)];
-        let rank = self.iter().take_while(|&held| share(held) <= share(step)).count();
+        let mut rank = usize::from(self.len);
+        while rank > 0 && share(self.steps[rank - 1]) > share(step) {
+            if rank < SHORTLIST {
+                self.steps[rank] = self.steps[rank - 1];
+            }
+            rank -= 1;
+        }
         if rank < SHORTLIST {
-            self.steps.copy_within(rank..SHORTLIST - 1, rank + 1);
             self.steps[rank] = step;
             self.len = (self.len + 1).min(SHORTLIST as u16);
         }
@@ -133,17 +147,20 @@ pub(super) struct Plan<'a> {
     pub(super) clauses: &'a mut Array<Clause>,
     /// The selectivity of each instruction's condition.
     shares: &'a mut Array<Share>,
+    /// How many are stored already.
+    rules: usize,
 }
 
 impl<'a> Plan<'a> {
     pub(super) fn new(
         expression: &'a Expression,
-        root: Term,
+        root: TermId,
         samples: &[Sample],
+        rules: usize,
         Buffers { program, clauses, shares }: &'a mut Buffers,
     ) -> Result<Self, Shortage> {
-        let mut plan = Self { expression, program, clauses, shares };
-        let root = Part { term: root, start: 0 };
+        let mut plan = Self { expression, program, clauses, shares, rules };
+        let root = Part { term: expression.term(root), start: 0 };
         plan.compile(root, ACCEPT, REJECT)?;
         for &Instruction { condition, .. } in plan.program.iter() {
             let sample = &samples[usize::from(condition.attribute)];
@@ -158,21 +175,24 @@ impl<'a> Plan<'a> {
     }
 
     fn compile(&mut self, part: Part, if_true: u16, if_false: u16) -> Result<(), Shortage> {
-        if let Term::Leaf(condition) = part.term {
-            return self.program.push(Instruction { condition, if_true, if_false, clause: 0 });
-        }
         for child in self.expression.children(part) {
-            match child.end() {
-                next if next == part.end() => self.compile(child, if_true, if_false)?,
-                next if part.term.is(Junction::And) => self.compile(child, next, if_false)?,
-                next => self.compile(child, if_true, next)?,
+            let (if_true, if_false) = match child.end() {
+                next if next == part.end() => (if_true, if_false),
+                next if part.term.is(Junction::And) => (next, if_false),
+                next => (if_true, next),
+            };
+            match *child.term {
+                Term::Leaf(condition) => {
+                    self.program.push(Instruction { condition, if_true, if_false, clause: 0 })?;
+                }
+                Term::Group { .. } => self.compile(child, if_true, if_false)?,
             }
         }
         Ok(())
     }
 
     /// Makes the clauses of a part, each with the conditions `known` to hold around it.
-    fn cover(&mut self, part: Part, mut known: Shortlist) -> Result<(), Shortage> {
+    fn cover(&mut self, part: Part<'a>, mut known: Shortlist) -> Result<(), Shortage> {
         let expression = self.expression;
         if part.term.is(Junction::Or) {
             for alternative in expression.children(part) {
@@ -180,10 +200,14 @@ impl<'a> Plan<'a> {
             }
             return Ok(());
         }
-        for child in expression.children(part).filter(|child| !child.term.is(Junction::Or)) {
-            known.add(child.start, self.shares);
+        let mut has_choice = false;
+        for child in expression.children(part) {
+            match *child.term {
+                Term::Leaf(_) => known.add(child.start, self.shares),
+                Term::Group { .. } => has_choice = true,
+            }
         }
-        if let Some(choice) = self.choice_to_expand(part, known) {
+        if has_choice && let Some(choice) = self.choice_to_expand(part, known) {
             known.retain(|step| self.may_repeat(step, choice.term.size().into()));
             return self.cover(choice, known);
         }
@@ -194,7 +218,7 @@ impl<'a> Plan<'a> {
     }
 
     /// The most selective `OR` in an `AND`, if it beats the known conditions or costs little.
-    fn choice_to_expand(&self, part: Part, known: Shortlist) -> Option<Part> {
+    fn choice_to_expand(&self, part: Part<'a>, known: Shortlist) -> Option<Part<'a>> {
         let choices = self.expression.children(part).filter(|child| child.term.is(Junction::Or));
         let choice = choices.min_by_key(|&choice| self.share(choice))?;
         let Some(best) = known.iter().next() else { return Some(choice) };
@@ -220,6 +244,12 @@ impl<'a> Plan<'a> {
         }
     }
 
+    fn is_wide(&self, range: u16) -> bool {
+        let Condition { kind, low, high, .. } = self.condition(range);
+        let candidates = u64::from(self.shares[usize::from(range)]) * self.rules as u64;
+        kind == Kind::Within && low > 0 && high < u64::MAX && candidates > CROWD * u64::from(ALL)
+    }
+
     fn route(&self, conditions: Shortlist) -> Route {
         let share = |step: u16| self.shares[usize::from(step)];
         let range = conditions.iter().find(|&step| self.condition(step).key_count().is_none());
@@ -236,6 +266,14 @@ impl<'a> Plan<'a> {
                 steps[depth] = step;
                 (depth, places) = (depth + 1, places * keys);
             }
+        }
+        if let Some(range) = range
+            && depth < DEPTH
+            && conditions.len() > depth + 1
+            && self.is_wide(range)
+        {
+            steps[depth] = range;
+            depth += 1;
         }
         let mut anchors = [Route::NONE; DEPTH + 1];
         for (depth, anchor) in anchors[..=depth].iter_mut().enumerate() {

@@ -3,13 +3,11 @@
 
 use super::candidates::{Candidates, Source};
 use super::event::Cell;
+use super::lookahead::{GROUP, Lookahead};
 use super::{Column, MAX_ATTRIBUTES, Rules, Value};
 use crate::error::ensure;
 use crate::walk::{IdBuffer, IdVisitor};
 use crate::{Error, Flow, Result};
-
-/// How many events of a batch are read together, so that their cache misses overlap.
-const GROUP: usize = 16;
 
 impl Rules {
     /// Visits runs of the ids of the rules that are true of an event, until `visit` breaks.
@@ -87,12 +85,9 @@ impl Rules {
                 for (row, event) in (first..).zip(cells.chunks_mut(count)) {
                     self.read(&source(row), event, Some(row))?;
                 }
-                cells.chunks(count).for_each(|event| self.root.prefetch_bounds(event));
-                let mut events = (first..).zip(cells.chunks(count)).peekable();
-                while let Some((row, event)) = events.next() {
-                    if let Some((_, next)) = events.peek() {
-                        self.root.prefetch_blocks(next);
-                    }
+                let lookahead = Lookahead::new(&self.root, cells, count);
+                for (row, event) in (first..).zip(cells.chunks(count)) {
+                    lookahead.prefetch(row - first + 1);
                     let _ = self.search(event, &source(row), &mut |ids| buffer.extend(ids));
                     offsets[row + 1] = buffer.total;
                 }
@@ -152,6 +147,7 @@ impl Rules {
     fn search(&self, cells: &[Cell], source: &Source, visit: &mut IdVisitor) -> Flow {
         let mut candidates = Candidates::new(cells, source, visit);
         self.root.search(cells, &mut candidates)?;
+        self.queue.search(cells, &mut candidates)?;
         candidates.flush()
     }
 

@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::fmt;
 
 use super::MAX_ATTRIBUTES;
-use super::lexer::{Lexer, Token};
+use super::lexer::{CASE_BITS, Lexer, Token, first_word};
 use crate::memory::{Array, Budget};
 use crate::{ErrorKind, Result};
 
@@ -44,34 +44,44 @@ impl fmt::Display for Type {
 pub(super) struct Schema {
     pub(super) types: Array<Type>,
     /// The names, each followed by a NUL for C's sake.
-    names: Array<u8>,
-    /// Where each name starts, and then where the next would.
-    starts: Array<u32>,
-    /// Each name's [`fingerprint`] and attribute, sorted.
-    by_name: Array<(u32, u16)>,
+    text: Array<u8>,
+    names: Array<Name>,
+    /// For each [`bucket`], the last attribute whose name falls in it.
+    buckets: [u16; BUCKETS],
 }
+
+/// Where an attribute's name stands in the text.
+#[derive(Clone, Copy)]
+struct Name {
+    start: u32,
+    end: u32,
+    /// The attribute before this one in its bucket.
+    previous: u16,
+}
+
+const BUCKETS: usize = 128;
+const NONE: u16 = u16::MAX;
 
 impl Schema {
     pub(super) fn parse(text: &str, budget: &Budget) -> Result<Self> {
         let mut schema = Self {
             types: Array::new(budget),
+            text: Array::new(budget),
             names: Array::new(budget),
-            starts: Array::new(budget),
-            by_name: Array::new(budget),
+            buckets: [NONE; BUCKETS],
         };
-        schema.starts.push(0)?;
         let mut lexer = Lexer::new(text.as_bytes())?;
         let mut scratch = Array::new(budget);
         loop {
             schema.parse_attribute(&mut lexer, &mut scratch)?;
-            if !lexer.accept(Token::Comma)? {
+            if !lexer.accept(Token::Comma) {
                 return lexer.expect(Token::End, "a comma or the end").map(|()| schema);
             }
         }
     }
 
     fn parse_attribute(&mut self, lexer: &mut Lexer, scratch: &mut Array<u8>) -> Result<()> {
-        let lexeme = lexer.advance()?;
+        let lexeme = lexer.advance();
         let name = lexeme.meaning(scratch)?;
         let is_name = matches!(lexeme.token, Token::Name | Token::QuotedName);
         if !is_name || name.is_empty() || name.contains(&0) {
@@ -84,28 +94,32 @@ impl Schema {
         if self.find(name).is_some() {
             return Err(lexeme.error(ErrorKind::Syntax, format_args!("{lexeme} is declared twice")));
         }
-        let keyword = lexer.advance()?;
+        let keyword = lexer.advance();
         let kind = Type::named(keyword.source);
-        let item = (fingerprint(name), self.types.len() as u16);
-        self.by_name.insert(self.by_name.partition_point(|&held| held < item), item)?;
         self.types.push(kind.ok_or_else(|| keyword.unexpected("INTEGER, REAL or TEXT"))?)?;
-        self.names.extend_from_slice(name)?;
-        self.names.push(0)?;
-        Ok(self.starts.push(self.names.len() as u32)?)
+        let previous = std::mem::replace(&mut self.buckets[bucket(name)], self.names.len() as u16);
+        let start = self.text.len() as u32;
+        self.names.push(Name { start, end: start + name.len() as u32, previous })?;
+        self.text.extend_from_slice(name)?;
+        Ok(self.text.push(0)?)
     }
 
+    #[inline(always)]
     pub(super) fn find(&self, name: &[u8]) -> Option<u16> {
-        let wanted = fingerprint(name);
-        let from = &self.by_name[self.by_name.partition_point(|&(print, _)| print < wanted)..];
-        let alike = from.iter().take_while(|&&(print, _)| print == wanted);
-        alike.map(|&(_, attribute)| attribute).find(|&attribute| {
-            let [start, next] = [0, 1].map(|step| self.starts[usize::from(attribute) + step]);
-            self.names[start as usize..next as usize - 1].eq_ignore_ascii_case(name)
-        })
+        let mut attribute = self.buckets[bucket(name)];
+        loop {
+            let &Name { start, end, previous } = self.names.get(usize::from(attribute))?;
+            let held = &self.text[start as usize..end as usize];
+            // The first comparison is much the faster, and usually enough.
+            if held == name || held.eq_ignore_ascii_case(name) {
+                return Some(attribute);
+            }
+            attribute = previous;
+        }
     }
 
     pub(super) fn c_name(&self, attribute: usize) -> &CStr {
-        CStr::from_bytes_until_nul(&self.names[self.starts[attribute] as usize..])
+        CStr::from_bytes_until_nul(&self.text[self.names[attribute].start as usize..])
             .expect("a NUL follows each name")
     }
 
@@ -114,9 +128,11 @@ impl Schema {
     }
 }
 
-/// A quick hash that ignores ASCII case, from the length and the bytes at the ends.
-fn fingerprint(name: &[u8]) -> u32 {
-    let byte = |position: usize| name.get(position).map_or(0, u8::to_ascii_lowercase);
-    let [last, before] = [1, 2].map(|back| byte(name.len().wrapping_sub(back)));
-    u32::from_le_bytes([name.len() as u8, byte(0), before, last])
+/// A hash that ignores ASCII case.
+#[inline(always)]
+fn bucket(name: &[u8]) -> usize {
+    let mix = |hash: u64, chunk| {
+        (hash ^ (first_word(chunk) | CASE_BITS)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    };
+    (name.chunks(8).fold(0, mix) >> (u64::BITS - BUCKETS.ilog2())) as usize
 }

@@ -52,40 +52,58 @@ impl Sample {
                 .fold(0, |sum, member| ALL.min(sum + self.share_of_key(member.key))),
             Kind::Within if low == high => self.share_of_key(low),
             Kind::Within => {
-                let (spread, bound) = match (low, high) {
-                    (0, bound) | (bound, u64::MAX) => (self.share_of_ray(low, high), bound),
-                    _ => (self.share_of_range(low, high), low),
+                let bound = if low == 0 { high } else { low };
+                let position = self.position(bound);
+                let spread = match (low, high) {
+                    (0, _) => self.share_of_ray(self.position_after(high, position)),
+                    (_, u64::MAX) => self.share_of_ray(self.keys.len() - position),
+                    _ => self.share_of_range(low, high, position),
                 };
+                let excess = self.share_at(bound, position).saturating_sub(self.typical.max(1));
                 // A range that covers the whole sample still beats the conditions above, which
                 // exclude next to nothing, and one with a bound of its own beats a shared one.
-                spread - spread / 8 + self.excess_share_of_key(bound) / 16
+                spread - spread / 8 + excess / 16
             }
         }
     }
 
-    fn positions(&self, low: u64, high: u64) -> std::ops::Range<usize> {
-        self.keys.partition_point(|&key| key < low)..self.keys.partition_point(|&key| key <= high)
+    /// How many of the sampled keys are less than `key`.
+    fn position(&self, key: u64) -> usize {
+        const ROW: usize = SAMPLE_SIZE.isqrt();
+        let Ok(rows) = <&[[u64; ROW]; ROW]>::try_from(self.keys.as_chunks().0) else {
+            return self.keys.partition_point(|&held| held < key);
+        };
+        // Two rounds of independent comparisons take half as long as six dependent ones.
+        let row = rows[1..].iter().filter(|row| row[0] < key).count();
+        row * ROW + rows[row].iter().filter(|&&held| held < key).count()
+    }
+
+    /// How many are at most `key`, given that the first `known` are. That is often all of them.
+    fn position_after(&self, key: u64, known: usize) -> usize {
+        match &self.keys[known..] {
+            rest @ [next, ..] if *next <= key => known + rest.partition_point(|&held| held <= key),
+            _ => known,
+        }
     }
 
     fn share_of_key(&self, key: u64) -> Share {
-        let from = &self.keys[self.keys.partition_point(|&held| held < key)..];
-        match from.get(SIGNIFICANT - 1) == Some(&key) {
-            true => fraction(from.partition_point(|&held| held == key), self.keys.len()),
+        self.share_at(key, self.position(key))
+    }
+
+    fn share_at(&self, key: u64, position: usize) -> Share {
+        match self.keys.get(position + SIGNIFICANT - 1) == Some(&key) {
+            true => fraction(self.position_after(key, position) - position, self.keys.len()),
             false => self.typical.max(1),
         }
     }
 
-    fn excess_share_of_key(&self, key: u64) -> Share {
-        self.share_of_key(key).saturating_sub(self.typical.max(1))
-    }
-
     /// An open end may hold any number of events, however few constants lie that way.
-    fn share_of_ray(&self, low: u64, high: u64) -> Share {
-        ALL / 4 + fraction(self.positions(low, high).len(), self.keys.len()) / 4 * 3
+    fn share_of_ray(&self, inside: usize) -> Share {
+        ALL / 4 + fraction(inside, self.keys.len()) / 4 * 3
     }
 
-    fn share_of_range(&self, low: u64, high: u64) -> Share {
-        let (inside, len) = (self.positions(low, high), self.keys.len());
+    fn share_of_range(&self, low: u64, high: u64, start: usize) -> Share {
+        let (inside, len) = (start..self.position_after(high, start), self.keys.len());
         if inside.len() >= SIGNIFICANT || len == 0 {
             return fraction(inside.len(), len);
         }
@@ -106,11 +124,12 @@ impl Sample {
         rules: usize,
     ) -> Result<(), Shortage> {
         match condition.kind {
-            Kind::Within => [condition.low, condition.high]
-                .into_iter()
-                .take(if condition.low == condition.high { 1 } else { 2 })
-                .filter(|&key| condition.low == condition.high || (key != 0 && key != u64::MAX))
-                .try_for_each(|key| self.offer(key, rules)),
+            Kind::Within => match (condition.low, condition.high) {
+                (0, u64::MAX) => Ok(()),
+                (0, bound) | (bound, u64::MAX) => self.offer(bound, rules),
+                (low, high) if low == high => self.offer(low, rules),
+                (low, high) => self.offer(low, rules).and_then(|()| self.offer(high, rules)),
+            },
             Kind::In => members[condition.members()]
                 .iter()
                 .try_for_each(|member| self.offer(member.key, rules)),
@@ -119,6 +138,7 @@ impl Sample {
     }
 
     /// Reservoir sampling.
+    #[inline(always)]
     fn offer(&mut self, key: u64, rules: usize) -> Result<(), Shortage> {
         self.offered += 1;
         if self.keys.len() == SAMPLE_SIZE {
@@ -130,7 +150,12 @@ impl Sample {
                 _ => return Ok(()),
             };
         }
-        self.keys.insert(self.keys.partition_point(|&held| held < key), key)?;
+        self.admit(key)
+    }
+
+    #[cold]
+    fn admit(&mut self, key: u64) -> Result<(), Shortage> {
+        self.keys.insert(self.position(key), key)?;
         let repeats = self.keys.windows(2).filter(|pair| pair[0] == pair[1]).count();
         self.typical = fraction(repeats, self.keys.len() * self.keys.len() / 2);
         Ok(())

@@ -6,40 +6,46 @@
 //!  │                     ├─ venue = 7 ─ node: list
 //!  │                     └─ price ───── predicate index
 //!  ├─ symbol = 'INIT' ─ node: list
+//!  ├─ price from 64..128 ─ node: list
 //!  └─ price ─────────── predicate index
 //! ```
 //!
 //! A clause follows its route down from the root, and stays in the first node whose list has room.
-//! If its equalities run out first, it joins that node's predicate index for its range. An `IN`
+//! If its steps run out first, it joins that node's predicate index for its range. An `IN`
 //! list forks the route. So the tree deepens only where rules crowd, no clause changes its node, and a
 //! predicate index is made only after a full list has paid for it.
 //!
-//! An event reaches each clause at most once, since it has one key for each attribute. No node but
+//! An event reaches each clause at most once, since it follows one edge of an `IN` list. No node but
 //! the root, and no branch or predicate index, is empty.
 
+use std::cell::OnceCell;
+use std::convert::Infallible;
+
 use super::condition::{Condition, Kind};
+use super::edge::{Division, Edge};
 use super::entry::{Anchor, Entry, Subject, UNCONDITIONAL};
 use super::event::Cell;
 use super::list::List;
-use super::record::{Filing, Slot, Target, fill_slot, token_in};
+use super::plan::{DEPTH, Shortlist};
+use super::record::{Filing, Slot, Target, fill_slot, take_token};
 use crate::memory::{Array, Budget, IdMap};
 use crate::predicates::engine::{Engine, Shape, Token};
 use crate::predicates::{Config, packed};
-use crate::simd::prefetch;
 use crate::{Flow, Result};
 
 /// An event reads the bounds of all of a list's blocks, so past this a predicate index is faster.
 pub(super) const LIST_CAPACITY: usize = 4096;
 
-/// For a clause that an equality would place better than the list can.
+/// For a clause that its next step would place better than the list can.
 const SMALL_CAPACITY: usize = 8;
 
 /// What an insertion needs beside the clause.
-pub(super) struct Context<'a> {
-    /// Gives the clause's entry for a list at a depth.
-    pub(super) entry: &'a dyn Fn(usize) -> Entry,
-    pub(super) list_capacity: usize,
-    pub(super) budget: &'a Budget,
+struct Context<'a> {
+    conditions: Shortlist,
+    /// The clause's entry for a list at each depth. An `IN` list needs it for each of its items.
+    entries: [OnceCell<Entry>; DEPTH + 1],
+    list_capacity: usize,
+    budget: &'a Budget,
 }
 
 /// Takes what an event reaches.
@@ -53,31 +59,16 @@ pub(super) trait Searcher<'a> {
     fn run(&mut self, targets: &[Target]) -> Flow;
 }
 
-/// Visits the lists alone.
-struct Scout<F>(F);
-
-impl<F: FnMut(&List) -> Flow> Searcher<'_> for Scout<F> {
-    const STABS: bool = false;
-
-    #[inline(always)]
-    fn list(&mut self, list: &List) -> Flow {
-        self.0(list)
-    }
-
-    fn run(&mut self, _: &[Target]) -> Flow {
-        Flow::Continue(())
-    }
-}
-
 pub(super) struct Node {
     list: List,
-    /// Sorted by attribute.
+    /// Sorted by division.
     branches: Array<Branch>,
 }
 
 struct Branch {
-    attribute: u16,
+    division: Division,
     children: IdMap<Node>,
+    /// Only where the division is by key.
     ranges: Option<Ranges>,
 }
 
@@ -116,14 +107,20 @@ fn range_of(filing: &Filing) -> (u16, Shape) {
     (attribute, shape)
 }
 
-/// Pairs each key of an equality at `depth` with the slots of the places below it.
-fn forks<'s>(
+/// Visits the key of each edge of the step at `depth`, with the slots of the places below it.
+#[inline(always)]
+fn try_for_each_fork<E>(
     filing: &Filing,
-    equality: Condition,
+    condition: Condition,
     depth: usize,
-    slots: &'s mut [Slot],
-) -> impl Iterator<Item = (u64, &'s mut [Slot])> {
-    filing.keys(equality).zip(slots.chunks_mut(filing.places(depth + 1).max(1)))
+    slots: &mut [Slot],
+    mut visit: impl FnMut(u64, &mut [Slot]) -> Result<(), E>,
+) -> Result<(), E> {
+    if let Some(only) = Edge::of(condition) {
+        return visit(only.key, slots);
+    }
+    let forks = slots.chunks_mut(filing.places(depth + 1).max(1));
+    filing.distinct_keys(condition).zip(forks).try_for_each(|(key, slots)| visit(key, slots))
 }
 
 impl Node {
@@ -132,7 +129,19 @@ impl Node {
     }
 
     /// Files a clause. After a failure the caller removes it, which undoes whatever was done.
-    pub(super) fn insert(
+    pub(super) fn file(
+        &mut self,
+        filing: &Filing,
+        slots: &mut [Slot],
+        conditions: Shortlist,
+        list_capacity: usize,
+        budget: &Budget,
+    ) -> Result<()> {
+        let entries = [const { OnceCell::new() }; DEPTH + 1];
+        self.insert(filing, slots, 0, &Context { conditions, entries, list_capacity, budget })
+    }
+
+    fn insert(
         &mut self,
         filing: &Filing,
         slots: &mut [Slot],
@@ -142,20 +151,26 @@ impl Node {
         let (route, budget) = (filing.route, context.budget);
         // Every event visits the root, so it is kept small if that can be helped.
         let is_misplaced =
-            route.equality(depth).is_some() && (depth == 0 || route.anchor(depth).is_none());
+            route.step(depth).is_some() && (depth == 0 || route.anchor(depth).is_none());
         if self.list.len() < if is_misplaced { SMALL_CAPACITY } else { context.list_capacity } {
             let attribute = Anchor::of(filing, depth).attribute;
-            return Ok(self.list.insert(attribute, (context.entry)(depth), budget)?);
+            let entry = context.entries[depth]
+                .get_or_init(|| Entry::new(filing, context.conditions, depth));
+            return Ok(self.list.insert(attribute, *entry, budget)?);
         }
-        let Some(step) = filing.route.equality(depth) else {
+        let Some(step) = filing.route.step(depth) else {
             let (attribute, shape) = range_of(filing);
-            let token = self.branch(attribute, budget)?.insert(filing.target, shape, budget)?;
+            let token = self.branch(Division::by_key(attribute), budget)?.insert(
+                filing.target,
+                shape,
+                budget,
+            )?;
             fill_slot(&mut slots[0], token);
             return Ok(());
         };
-        let equality = filing.condition(step);
-        for (key, slots) in forks(filing, equality, depth, slots) {
-            let children = &mut self.branch(equality.attribute, budget)?.children;
+        let condition = filing.condition(step);
+        try_for_each_fork(filing, condition, depth, slots, |key, slots| {
+            let children = &mut self.branch(Division::of(condition), budget)?.children;
             let child = match children.get_mut(key) {
                 Some(child) => child,
                 None => {
@@ -163,9 +178,8 @@ impl Node {
                     children.get_mut(key).expect("it was just inserted")
                 }
             };
-            child.insert(filing, slots, depth + 1, context)?;
-        }
-        Ok(())
+            child.insert(filing, slots, depth + 1, context)
+        })
     }
 
     /// Removes a clause from wherever it is, along with everything that this leaves empty.
@@ -175,22 +189,24 @@ impl Node {
         if remove(filing.id(), true) || remove(filing.target, false) {
             return;
         }
-        let equality = filing.route.equality(depth).map(|step| filing.condition(step));
+        let condition = filing.route.step(depth).map(|step| filing.condition(step));
         let (range_attribute, shape) = range_of(filing);
-        let attribute = equality.map_or(range_attribute, |equality| equality.attribute);
-        let Ok(position) = self.find_branch(attribute) else { return };
+        let division = condition.map_or(Division::by_key(range_attribute), Division::of);
+        let Ok(position) = self.find_branch(division) else { return };
         let branch = &mut self.branches[position];
-        match equality {
-            Some(equality) => {
-                for (key, slots) in forks(filing, equality, depth, slots) {
-                    let Some(child) = branch.children.get_mut(key) else { continue };
-                    child.remove(filing, slots, depth + 1);
-                    if child.is_empty() {
-                        branch.children.remove(key);
+        match condition {
+            Some(condition) => {
+                let Ok(()) = try_for_each_fork(filing, condition, depth, slots, |key, slots| {
+                    if let Some(child) = branch.children.get_mut(key) {
+                        child.remove(filing, slots, depth + 1);
+                        if child.is_empty() {
+                            branch.children.remove(key);
+                        }
                     }
-                }
+                    Ok::<_, Infallible>(())
+                });
             }
-            None => branch.remove(filing.target, shape, token_in(slots[0])),
+            None => branch.remove(filing.target, shape, take_token(&mut slots[0])),
         }
         if branch.is_empty() {
             self.branches.remove(position);
@@ -198,13 +214,27 @@ impl Node {
         }
     }
 
+    #[inline(always)]
     pub(super) fn search<'a, S: Searcher<'a>>(&'a self, cells: &[Cell], searcher: &mut S) -> Flow {
         searcher.list(&self.list)?;
+        if self.branches.is_empty() {
+            Flow::Continue(())
+        } else {
+            self.search_below(cells, searcher)
+        }
+    }
+
+    /// As [`search`](Self::search), without this node's own list.
+    pub(super) fn search_below<'a, S: Searcher<'a>>(
+        &'a self,
+        cells: &[Cell],
+        searcher: &mut S,
+    ) -> Flow {
         for branch in self.branches.iter() {
-            let Cell { key, is_null } = Cell::at(cells, branch.attribute);
-            if let Some(child) = branch.children.get(key) {
+            for child in branch.division.keys(cells).filter_map(|key| branch.children.get(key)) {
                 child.search(cells, searcher)?;
             }
+            let Cell { key, is_null } = Cell::at(cells, branch.division.attribute);
             if let Some(ranges) = &branch.ranges
                 && S::STABS
                 && !is_null
@@ -215,51 +245,29 @@ impl Node {
         Flow::Continue(())
     }
 
-    /// Starts loading the list that an equality with one key leads to.
-    pub(super) fn prefetch_child(&self, equality: Condition) {
-        if equality.kind == Kind::Within
-            && let Ok(position) = self.find_branch(equality.attribute)
-            && let Some(child) = self.branches[position].children.get(equality.low)
-        {
-            child.list.prefetch();
+    /// Starts loading the child that an edge leads to.
+    pub(super) fn prefetch_edge(&self, Edge { division, key }: Edge) {
+        if let Ok(position) = self.find_branch(division) {
+            self.branches[position].children.prefetch(&[key]);
         }
     }
 
-    /// Starts loading the bounds of the blocks that an event will need.
-    pub(super) fn prefetch_bounds(&self, cells: &[Cell]) {
-        let _ = self.search(
-            cells,
-            &mut Scout(|list: &List| {
-                list.prefetch();
-                Flow::Continue(())
-            }),
-        );
-    }
-
-    /// Starts loading the blocks themselves.
-    pub(super) fn prefetch_blocks(&self, cells: &[Cell]) {
-        let _ = self.search(
-            cells,
-            &mut Scout(|list: &List| {
-                list.covering(cells, |block| {
-                    prefetch(block.entries);
-                    Flow::Continue(())
-                })
-            }),
-        );
+    /// The list of the child that an edge leads to.
+    pub(super) fn list_beyond(&self, Edge { division, key }: Edge) -> Option<&List> {
+        Some(&self.branches[self.find_branch(division).ok()?].children.get(key)?.list)
     }
 
     fn is_empty(&self) -> bool {
         self.list.len() == 0 && self.branches.is_empty()
     }
 
-    fn find_branch(&self, attribute: u16) -> Result<usize, usize> {
-        self.branches.binary_search_by_key(&attribute, |branch| branch.attribute)
+    fn find_branch(&self, division: Division) -> Result<usize, usize> {
+        self.branches.binary_search_by_key(&division, |branch| branch.division)
     }
 
-    fn branch(&mut self, attribute: u16, budget: &Budget) -> Result<&mut Branch> {
-        let position = self.find_branch(attribute).or_else(|position| {
-            let branch = Branch { attribute, children: IdMap::new(budget), ranges: None };
+    fn branch(&mut self, division: Division, budget: &Budget) -> Result<&mut Branch> {
+        let position = self.find_branch(division).or_else(|position| {
+            let branch = Branch { division, children: IdMap::new(budget), ranges: None };
             self.branches.insert(position, branch).map(|()| position)
         })?;
         Ok(&mut self.branches[position])
@@ -268,9 +276,9 @@ impl Node {
     /// Panics if an invariant is broken, and visits every subject.
     #[cfg(feature = "testing")]
     pub(super) fn validate(&self, depth: usize, visit: &mut dyn FnMut(Subject)) {
-        assert!(depth <= super::plan::DEPTH && self.list.len() <= LIST_CAPACITY);
+        assert!(depth <= DEPTH && self.list.len() <= LIST_CAPACITY);
         assert!(depth == 0 || !self.is_empty());
-        assert!(self.branches.is_sorted_by(|a, b| a.attribute < b.attribute));
+        assert!(self.branches.is_sorted_by(|a, b| a.division < b.division));
         self.list.validate(visit);
         for branch in self.branches.iter() {
             assert!(!branch.is_empty());

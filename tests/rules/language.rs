@@ -92,6 +92,10 @@ fn a_fault_gives_its_offset_and_cause_and_changes_nothing() {
         ("price = --1", Syntax, "9: expected a number, found `-`"),
         ("price = 1e", Syntax, "8: malformed number"),
         ("price = 0x10", Syntax, "8: malformed number"),
+        ("price = .", Syntax, "8: malformed number"),
+        ("symbol = -'A'", Syntax, "10: expected a number, found `'A'`"),
+        ("price = +NULL", Syntax, "9: expected a number, found `NULL`"),
+        ("prise ;", Syntax, "0: unknown attribute `prise`"),
         ("price = 1;", Syntax, "9: unexpected `;`"),
         ("symbol = 'ACME", Syntax, "9: the quote is never closed"),
         (
@@ -235,4 +239,36 @@ fn a_bad_batch_names_the_column_and_the_row() {
     );
     let backwards = Column::texts(b"abc", &[0, 3, 2]);
     assert_eq!(cause(backwards, none), "`symbol`, row 1: the offsets 3..2 are not in the text");
+}
+
+#[test]
+fn the_newest_rules_are_matched_and_deleted_like_any_other() {
+    let mut rules = rules_for(TRADES);
+    rules.limit_lists(0);
+    let event = [Text(b"A"), Real(5.0), Null];
+    for age in 0..6 {
+        for id in 0..10 {
+            rules.insert(id, "symbol = 'A' AND price > 1").unwrap();
+            assert!(matches(&rules, &event).into_iter().eq(0..=id));
+        }
+        assert!(rules.delete(9 - age));
+        rules.insert(9 - age, "symbol = 'A' AND price > 9").unwrap();
+        rules.validate();
+        assert!(matches(&rules, &event).into_iter().eq((0..10).filter(|&id| id != 9 - age)));
+        rules.clear();
+        assert_eq!(matches(&rules, &event), []);
+    }
+}
+
+#[test]
+fn names_that_resemble_keywords_or_each_other_are_told_apart() {
+    let names =
+        ["an", "ands", "o_", "i", "nul", "nulll", "betwee", "betwxeen", "a$", "a_", "é", "É"];
+    let mut rules = rules_for(&names.map(|name| format!("{name} INTEGER")).join(","));
+    for (position, name) in names.into_iter().enumerate() {
+        let name = name.to_ascii_uppercase();
+        assert_eq!(rules.attribute_position(&name), Some(position));
+        assert_eq!(rules.insert(position as u64, format!("{name} iS nUlL")), Ok(true));
+    }
+    assert_eq!(rules.attribute_position("a\x7f"), None);
 }

@@ -78,3 +78,30 @@ fn with_a_shared_condition_that_excludes_next_to_nothing() {
         assert!(examined < 200, "{examined} were examined for {shared}, stride {stride}");
     }
 }
+
+#[test]
+fn with_wide_ranges_only() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut rules = rules_for("a INTEGER, b INTEGER, c INTEGER");
+    rules.limit_lists(1000);
+    let mut range = |_| {
+        let (low, width) = (rng.i64(-5000..5000), rng.i64(200..600));
+        low..=low + width
+    };
+    let boxes: Vec<[_; 3]> = (0..30_000).map(|_| std::array::from_fn(&mut range)).collect();
+    for (id, ranges) in (0..).zip(&boxes) {
+        let [a, b, c] = ranges.each_ref().map(|r| format!("BETWEEN {} AND {}", r.start(), r.end()));
+        rules.insert(id, format!("a {a} AND b {b} AND c {c}")).unwrap();
+    }
+    rules.validate();
+    // Corners lie at the very ends of ranges, and those of the newest rules are among them.
+    for ranges in boxes.iter().rev().take(5).chain(boxes.iter().step_by(300)) {
+        for corner in [ranges.each_ref().map(|r| *r.start()), ranges.each_ref().map(|r| *r.end())] {
+            let holds =
+                |id: &u64| boxes[*id as usize].iter().zip(&corner).all(|(r, x)| r.contains(x));
+            let expected: Vec<_> = (0..rules.len()).filter(holds).collect();
+            assert_eq!(matches(&rules, &corner.map(Integer)), expected);
+        }
+    }
+    assert!((0..rules.len()).rev().all(|id| rules.delete(id)));
+}
