@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import pytest
 
-from streamdex import CompoundKey, OrderedIndex, PredicateIndex, Rules, Window
+from streamdex import CompoundKey, LimitError, OrderedIndex, PredicateIndex, Rules, Window
 
 KEYS = np.arange(20_000)
 
@@ -159,6 +159,43 @@ other.join()
 print(index == {key: key for key in range(500)})
 """
     assert run(program) == "True"
+
+
+def test_a_signal_handler_does_not_disturb_a_result() -> None:
+    program = """
+index, alerts, handled = OrderedIndex({1: 10, 2: 20}), PredicateIndex(), []
+alerts.insert_batch([1, 2], "==", [1, 2])
+def results(key):
+    return index[key], index.range(key, key).sum(), index.add(key, 0), alerts.match(key)
+def handle(*_):
+    handled.append(results(2))
+    signal.setitimer(signal.ITIMER_REAL, 1e-4 * (len(handled) < 1000))
+signal.signal(signal.SIGALRM, handle)
+handle()
+while len(handled) < 1000:
+    assert results(1) == (10, 10, 10, [1])
+print(handled == [(20, 20, 20, [2])] * 1000)
+"""
+    assert run(program) == "True"
+
+
+@pytest.mark.parametrize(
+    ("make", "condition"),
+    [
+        (lambda: PredicateIndex(max_bytes=50_000), lambda id: (">", id)),
+        (lambda: Rules("x REAL", max_bytes=50_000), lambda id: (f"x > {id}",)),
+    ],
+)
+def test_a_condition_is_never_lost_to_its_replacement(make: Callable, condition: Callable) -> None:
+    matcher = make()
+    with pytest.raises(LimitError):
+        any(matcher.insert(id, *condition(id)) for id in itertools.count())
+    before = dict(matcher)
+    with pytest.raises(ValueError, match="in use"):
+        matcher.insert(0, *condition(99))
+    with pytest.raises(TypeError):
+        matcher[0] = before[1]
+    assert dict(matcher) == before
 
 
 def test_python_exits_with_handles_open_and_in_use() -> None:

@@ -212,7 +212,7 @@ def test_a_batch_that_reaches_the_cap_says_how_far_it_got() -> None:
         ({"value_type": str}, "value_type"),
         ({"engine": "heap"}, "btree"),
         ({"engine": "btree\0x"}, "NUL"),
-        ({"key_type": str, "engine": "trie"}, "number keys"),
+        ({"key_type": str, "engine": "trie"}, "unknown engine"),
         ({"max_bytes": 0}, "positive"),
     ],
 )

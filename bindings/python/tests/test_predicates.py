@@ -28,10 +28,10 @@ NUMBERS = {
 
 
 @pytest.mark.parametrize("engine", predicate_engines())
-@pytest.mark.parametrize("value_type", NUMBERS)
-def test_matches_agree_with_a_scan(engine: str, value_type: type) -> None:
-    rng, numbers = random.Random(3), NUMBERS[value_type]
-    index, model = PredicateIndex(value_type, engine=engine), {}
+@pytest.mark.parametrize("attribute_type", NUMBERS)
+def test_matches_agree_with_a_scan(engine: str, attribute_type: type) -> None:
+    rng, numbers = random.Random(3), NUMBERS[attribute_type]
+    index, model = PredicateIndex(attribute_type, engine=engine), {}
     rows = [
         (id, rng.choice(list(MEANINGS)), *sorted(rng.choices(numbers, k=2)))
         for id in [2**64 - 1, *range(1500)]
@@ -67,15 +67,15 @@ def test_an_answer_of_any_size_follows_any_other() -> None:
         assert sorted(index.match_batch([x]).ids) == list(range(x + 1, 5000))
 
 
-@pytest.mark.parametrize("value_type", NUMBERS)
-def test_a_domain_and_a_segment_size_reach_the_library(value_type: type) -> None:
-    index = PredicateIndex(value_type, engine="cei", domain=(-64, 64), segment_size=8)
+@pytest.mark.parametrize("attribute_type", NUMBERS)
+def test_a_domain_and_a_segment_size_reach_the_library(attribute_type: type) -> None:
+    index = PredicateIndex(attribute_type, engine="cei", domain=(-64, 64), segment_size=8)
     index.insert(1, "[]", 0, 100)
     assert [index.match(x) for x in (-1, 5, 99)] == [[], [1], [1]]
     with pytest.raises(ValueError, match="domain"):
-        PredicateIndex(value_type, engine="cei", domain=(64, -64))
+        PredicateIndex(attribute_type, engine="cei", domain=(64, -64))
     with pytest.raises(ValueError, match="segment"):
-        PredicateIndex(value_type, engine="cei", domain=(-64, 64), segment_size=-8)
+        PredicateIndex(attribute_type, engine="cei", domain=(-64, 64), segment_size=-8)
 
 
 def test_ranges_and_nan() -> None:
@@ -132,3 +132,10 @@ def test_deleting_while_iterating() -> None:
         seen.append(predicate.a // 2)
         del index[id], index[id ^ 1]
     assert sorted(seen) == list(range(50))
+
+
+def test_answers_may_grow_and_shrink_between_calls() -> None:
+    index = PredicateIndex(attribute_type=int)
+    index.insert_batch(np.arange(20_000), "<", np.arange(20_000))
+    for x in (19_990, -1, 19_000, 19_999, 5, 19_743, 19_742):
+        assert sorted(index.match(x)) == list(range(x + 1, 20_000))

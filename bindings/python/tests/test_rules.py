@@ -161,3 +161,19 @@ def test_a_nul_cuts_nothing_short(rules: Rules) -> None:
 def test_a_bad_schema() -> None:
     with pytest.raises(ValueError, match="at offset 6"):
         Rules("price MONEY")
+
+
+def test_rules_come_and_go_in_batches() -> None:
+    rules = Rules(SCHEMA)
+    rules.insert_batch(range(len(RULES)), pd.Series(RULES))
+    assert rules == dict(enumerate(RULES))
+    with pytest.raises(ValueError, match="unknown attribute") as fault:
+        rules.insert_batch([20, 21, 22], ["price > 1", "symbol = 'é' OR x = 1", "price > 2"])
+    assert (fault.value.applied, fault.value.position) == (1, 16)
+    with pytest.raises(ValueError, match="20 is already in use") as fault:
+        rules.insert_batch([21, 20], ["price > 3", "price > 4"])
+    assert (fault.value.applied, rules[20]) == (1, "price > 1")
+    with pytest.raises(ValueError, match="differ in length"):
+        rules.insert_batch([30], [])
+    assert rules.delete_batch([0, 20, 21, 22]) == 3
+    assert sorted(rules) == list(range(1, len(RULES)))

@@ -1,9 +1,9 @@
 """Statistics of the values in a range, which the library computes."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from ._handle import STATS_POINTER, Index, Output
 from ._native import ffi, lib
 from ._numbers import NumberType
 
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 else:
     V = TypeVar("V")
 
-STATS_POINTER = ffi.typeof("sdx_stats *")
 EVERY_STATISTIC = 0
+_SUM = lib.SDX_STATS_SUM
 
 
 @dataclass(frozen=True)
@@ -38,35 +38,45 @@ def stats_from(struct: Any, values: NumberType) -> Stats[Any]:
     return Stats(struct.count, total, least, greatest, struct.mean)
 
 
-class Aggregates(ABC, Generic[V]):
-    _values: NumberType
+class Aggregates(Generic[V]):
+    """The values in the span of an index, which is given as the arguments of its C calls."""
 
-    @abstractmethod
-    def _compute(self, wanted: int, out: Any) -> None: ...
+    _span: tuple[Any, ...]
 
-    def _struct(self, wanted: int) -> Any:
-        out = ffi.new(STATS_POINTER)
-        self._compute(wanted, out)
-        return out
+    if TYPE_CHECKING:
+        # An attribute of a view, and a property of an index, which must not refer to itself.
+        @property
+        def _owner(self) -> Index: ...
+
+    def _stats(self, wanted: int) -> Stats[V]:
+        owner, out = self._owner, ffi.new(STATS_POINTER)
+        owner._call(owner._c.stats, *self._span, wanted, out)
+        return stats_from(out, owner._values)
 
     def stats(self) -> Stats[V]:
         """The count, sum, extremes and mean of the values, in one pass."""
-        return stats_from(self._struct(EVERY_STATISTIC), self._values)
+        return self._stats(EVERY_STATISTIC)
 
     def sum(self) -> V:
         """The sum of the values. One of integers is exact, or raises LimitError."""
-        struct = self._struct(lib.SDX_STATS_SUM)
-        total: V = getattr(struct.sum, self._values.member)
+        owner = self._owner
+        with owner._lock:
+            out, owner._output = owner._output or Output(owner._values), None
+            status = owner._c.stats(owner._pointer, *self._span, _SUM, out.stats)
+            total: V = out.number[0]
+            owner._output = out
+        if status < 0:
+            raise owner._error(status)
         return total
 
     def min(self) -> V | None:
         """The least value, or None if there are none."""
-        return stats_from(self._struct(lib.SDX_STATS_MIN), self._values).min
+        return self._stats(lib.SDX_STATS_MIN).min
 
     def max(self) -> V | None:
         """The greatest value, or None if there are none."""
-        return stats_from(self._struct(lib.SDX_STATS_MAX), self._values).max
+        return self._stats(lib.SDX_STATS_MAX).max
 
     def mean(self) -> float | None:
         """The mean of the values, or None if there are none."""
-        return stats_from(self._struct(lib.SDX_STATS_MEAN), self._values).mean
+        return self._stats(lib.SDX_STATS_MEAN).mean

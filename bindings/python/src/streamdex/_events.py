@@ -12,6 +12,7 @@ from ._native import ffi, lib
 from ._numbers import FLOAT64, INT64
 
 _FLOATS = (float, np.floating)
+_NEVER_NULL = (str, int)
 _INTEGERS = (int, np.integer)
 
 
@@ -24,7 +25,10 @@ class Attribute:
 def set_value(struct: Any, attribute: Attribute, value: Any) -> object:
     """Fills a zeroed sdx_rules_value, and returns what must be kept while it is used."""
     kind, text = attribute.type, None
-    if value is None or (value != value if isinstance(value, _FLOATS) else value is _pandas_na()):
+    if isinstance(value, _FLOATS):
+        if value != value:
+            return None
+    elif not isinstance(value, _NEVER_NULL) and (value is None or value is _pandas_na()):
         return None
     if kind == lib.SDX_I64:
         struct.number.i64 = INT64.exact(value, attribute.what)

@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from ._errors import check, last_error, partly_applied
 from ._native import ffi, lib
-from ._numbers import UINT64
+from ._numbers import UINT64, NumberType
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 UINT64_POINTER = ffi.typeof("uint64_t *")
 SIZE_POINTER = ffi.typeof("size_t *")
+STATS_POINTER = ffi.typeof("sdx_stats *")
 
 
 class Functions:
@@ -41,14 +42,33 @@ class Functions:
         return ffi.new(f"{struct} *", {"struct_size": ffi.sizeof(struct), **fields})
 
 
+class Output:
+    """Room for the result of a call, as any of the forms in which a number is returned.
+
+    A handle keeps one, since making it costs more than most calls. A call takes it from the handle
+    and puts it back, so that a signal handler which uses the handle meanwhile gets another.
+    """
+
+    __slots__ = ("bits", "number", "stats")
+
+    def __init__(self, numbers: NumberType) -> None:
+        self.stats = ffi.new(STATS_POINTER)
+        # Both of these point to the sum.
+        self.bits = ffi.addressof(self.stats.sum, UINT64.member)
+        self.number = ffi.addressof(self.stats.sum, numbers.member)
+
+
 class Handle:
     """Owns a C handle until it is closed or collected."""
+
+    _values: NumberType = UINT64
 
     def __init__(self, functions: Functions, *arguments: Any) -> None:
         # Re-entrant, since a signal handler or a finalizer may use the handle between two calls.
         self._lock = threading.RLock()
         self._c = functions
         self._changes = 0
+        self._output: Output | None = None
         out = ffi.new(f"sdx_{functions.noun} **")
         check(functions.create(*arguments, out))
         # The destructor runs no Python code, in which an interrupt would be lost. It holds `lib`,
@@ -119,9 +139,13 @@ class Handle:
 
     def _query(self, function: Any, *arguments: Any) -> int:
         """The result of a call that ends in a uint64_t output."""
-        out = ffi.new(UINT64_POINTER)
-        self._call(function, *arguments, out)
-        result: int = out[0]
+        with self._lock:
+            out, self._output = self._output or Output(self._values), None
+            status = function(self._pointer, *arguments, out.bits)
+            result: int = out.bits[0]
+            self._output = out
+        if status < 0:
+            raise self._error(status)
         return result
 
 
@@ -144,6 +168,6 @@ class Index(Handle):
 
     def _delete(self, function: Any, *arguments: Any) -> int:
         """The result of a change that ends in `deleted`."""
-        deleted = ffi.new(UINT64_POINTER)
-        self._change(function, *arguments, deleted)
-        return int(deleted[0])
+        with self._lock:
+            self._changes += 1
+            return self._query(function, *arguments)

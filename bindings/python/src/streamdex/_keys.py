@@ -9,12 +9,12 @@ import numpy as np
 from ._arrays import Array, Batch, all_of_type, end_to_end, items_of, pointer
 from ._handle import SIZE_POINTER, Functions, Handle
 from ._native import ffi, lib
-from ._numbers import MASK, NUMBER_TYPES, NumberType
+from ._numbers import MASK, NUMBER_TYPES, Integers, NumberType
 
 # The C arguments that stand for one key, for a range, or for a batch of keys and its length.
 Arguments: TypeAlias = tuple[Any, ...]
 
-# Keys, the bits of their values, and whether more of the range follows.
+# Keys, their values, and whether more of the range follows.
 Page: TypeAlias = tuple[Array, Array, bool]
 
 ORDERED = Functions("ordered")
@@ -23,6 +23,9 @@ STRINGS = Functions("strings")
 
 class KeyType(ABC):
     everything: Arguments
+
+    # An int from least to greatest is passed as its excess over least. Hot calls do that in line.
+    least, greatest = 0, -1
 
     @abstractmethod
     def one(self, key: Any) -> Arguments: ...
@@ -64,6 +67,8 @@ class NumberKeys(KeyType):
 
     def __init__(self, numbers: NumberType) -> None:
         self._numbers = numbers
+        if isinstance(numbers, Integers):
+            self.least, self.greatest = numbers.least, numbers.greatest
 
     def one(self, key: Any) -> Arguments:
         return (self._numbers.to_key(key),)
@@ -104,7 +109,7 @@ class NumberKeys(KeyType):
         return (low, high) if low <= high else self.nothing
 
     def read(self, index: Handle, span: Arguments, order: int, size: int) -> Page:
-        keys, values = np.empty(size, np.uint64), np.empty(size, np.uint64)
+        keys, values = np.empty(size, np.uint64), np.empty(size, index._values.dtype)
         count = ffi.new(SIZE_POINTER)
         outputs = pointer(keys), pointer(values), size, count, ffi.NULL
         more = index._call(ORDERED.read, *span, order, *outputs) == lib.SDX_MORE
@@ -165,7 +170,7 @@ class StringKeys(KeyType):
 
     def read(self, index: Handle, span: Arguments, order: int, size: int) -> Page:
         data = np.empty(size * self._BYTES_PER_KEY + lib.SDX_STRINGS_MAX_LENGTH, np.uint8)
-        lengths, values = np.empty(size, np.uintp), np.empty(size, np.uint64)
+        lengths, values = np.empty(size, np.uintp), np.empty(size, index._values.dtype)
         count = ffi.new(SIZE_POINTER)
         outputs = pointer(data, "char[]"), len(data), pointer(lengths, "size_t[]"), pointer(values)
         more = index._call(STRINGS.read, *span, order, *outputs, size, count) == lib.SDX_MORE

@@ -2,12 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrays import pointer
+from ._arrays import Array, Batch, pointer
+from ._errors import partly_applied
 from ._handle import SIZE_POINTER, Index
 from ._native import ffi, lib
 from ._numbers import UINT64
@@ -19,6 +20,8 @@ _new_unzeroed = ffi.new_allocator(should_clear_after_alloc=False)
 
 # The most ids to make room for before their number is known.
 _LARGEST_GUESS = 1 << 26
+_LEAST_ROOM = 256
+_TRUNCATED = lib.SDX_TRUNCATED
 
 
 class Matches(NamedTuple):
@@ -33,10 +36,21 @@ class Matches(NamedTuple):
         return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
 
 
+class _Room:
+    """The outputs of a call that ends in (ids, capacity, count). It is kept as an Output is."""
+
+    __slots__ = ("capacity", "count", "ids")
+
+    def __init__(self, capacity: int) -> None:
+        self.ids, self.capacity = _new_unzeroed(_IDS, capacity), capacity
+        self.count = ffi.new(SIZE_POINTER)
+
+
 class Matcher(Index, Mapping[int, Condition]):
     """A mapping from ids to conditions, in no promised order. It may change during iteration."""
 
     # A query whose answer does not fit runs twice, so room is guessed from the latest answer.
+    _room: _Room | None = None
     _ids_per_row = 16.0
 
     @abstractmethod
@@ -51,7 +65,8 @@ class Matcher(Index, Mapping[int, Condition]):
 
     def __iter__(self) -> Iterator[int]:
         with self._lock:
-            changes, ids = self._changes, self._collect(self._c.ids, capacity=len(self))
+            self._room = _Room(len(self))
+            changes, ids, self._room = self._changes, self._collect(self._c.ids), None
         return (id for id in ids if self._changes == changes or id in self)
 
     def delete(self, id: int) -> None:
@@ -62,29 +77,48 @@ class Matcher(Index, Mapping[int, Condition]):
 
     __delitem__ = delete
 
-    def _guess(self, rows: int) -> int:
-        return min(int(self._ids_per_row * rows * 1.5) + 256, _LARGEST_GUESS)
+    if not TYPE_CHECKING:
+        # With __delitem__ alone, Python would raise an AttributeError that names no cause.
+        def __setitem__(self, id: int, condition: object) -> None:
+            raise TypeError("a condition cannot be replaced: delete it, and insert another")
 
-    def _collect(self, function: Any, *arguments: Any, capacity: int) -> list[int]:
+    def delete_batch(self, ids: Batch) -> int:
+        """Deletes the conditions that have any of the ids, and returns how many they were."""
+        array = UINT64.array(ids, "id")
+        return self._delete(self._c.delete_batch, pointer(array), len(array))
+
+    def close(self) -> None:
+        super().close()
+        self._room = None
+
+    def _collect(self, function: Any, *arguments: Any) -> list[int]:
         """The ids from a call that ends in (ids, capacity, count)."""
-        count = ffi.new(SIZE_POINTER)
-        while True:
-            ids = _new_unzeroed(_IDS, capacity)
-            if self._call(function, *arguments, ids, capacity, count) != lib.SDX_TRUNCATED:
-                found: list[int] = ffi.unpack(ids, count[0])
-                return found
-            capacity = count[0]
-
-    def _match(self, function: Any, *arguments: Any) -> list[int]:
-        ids = self._collect(function, *arguments, capacity=self._guess(1))
-        self._ids_per_row = len(ids)
+        with self._lock:
+            room, self._room = self._room or _Room(_LEAST_ROOM), None
+            while True:
+                status = function(self._pointer, *arguments, room.ids, room.capacity, room.count)
+                count = room.count[0]
+                if status != _TRUNCATED:
+                    break
+                room = _Room(2 * count)
+            if status < 0:
+                raise self._error(status)
+            ids: list[int] = ffi.unpack(room.ids, count)
+            if room.capacity <= 16 * (count + _LEAST_ROOM):
+                self._room = room
         return ids
 
+    def _insert_batch(self, function: Any, ids: Array, *conditions: Any) -> None:
+        status, applied = self._change_batch(function, pointer(ids), *conditions, len(ids))
+        if status == lib.SDX_EXISTS:
+            raise partly_applied(id_in_use(ids[applied]), applied)
+
     def _match_batch(self, function: Any, *arguments: Any, rows: int) -> Matches:
-        offsets, capacity = np.empty(rows + 1, np.intp), self._guess(rows)
+        offsets = np.empty(rows + 1, np.intp)
+        capacity = min(int(self._ids_per_row * rows * 1.5) + _LEAST_ROOM, _LARGEST_GUESS)
         with self._lock:
-            status = lib.SDX_TRUNCATED
-            while status == lib.SDX_TRUNCATED:
+            status = _TRUNCATED
+            while status == _TRUNCATED:
                 ids = np.empty(capacity, np.uint64)
                 outputs = capacity, pointer(offsets, "size_t[]")
                 status = self._call(function, *arguments, rows, pointer(ids), *outputs)

@@ -53,9 +53,6 @@ class NumberType(ABC):
     def to_value(self, number: Any) -> int: ...
 
     @abstractmethod
-    def from_value(self, value: int) -> Any: ...
-
-    @abstractmethod
     def to_key(self, number: Any) -> int: ...
 
     @abstractmethod
@@ -110,9 +107,6 @@ class Integers(NumberType):
     def to_value(self, number: Any) -> int:
         return self.exact(number, "value") & MASK
 
-    def from_value(self, value: int) -> int:
-        return value if value <= self.greatest else value - (1 << 64)
-
     def to_key(self, number: Any) -> int:
         return self.exact(number, "key") - self.least
 
@@ -158,9 +152,6 @@ class Floats(NumberType):
 
     def to_value(self, number: Any) -> int:
         return int(lib.sdx_value_from_f64(self.exact(number, "value")))
-
-    def from_value(self, value: int) -> float:
-        return float(lib.sdx_value_to_f64(value))
 
     def to_key(self, number: Any) -> int:
         key: int = lib.sdx_key_from_f64(self.exact(number, "key"))

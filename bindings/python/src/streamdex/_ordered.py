@@ -10,16 +10,17 @@ from numpy.typing import NDArray
 from ._aggregates import V
 from ._arrays import Array, Batch, common_length, pointer
 from ._errors import LimitError
-from ._handle import UINT64_POINTER, Index
+from ._handle import Index, Output
 from ._keys import KEY_TYPES, ORDERED, STRINGS, Arguments, StringKeys
 from ._library import choose, engine_argument, name_of
-from ._native import ffi, lib
+from ._native import lib
 from ._numbers import NUMBER_TYPES
 from ._ranges import K, Range, SortedMapping
 
 T = TypeVar("T")
 
 _ABSENT: Any = object()
+_BOTH = (True, True)
 
 # What converting an impossible key raises. As in a dict, such a key is simply not there.
 _NOT_A_KEY = (TypeError, ValueError, OverflowError)
@@ -47,18 +48,15 @@ class OrderedIndex(Index, SortedMapping[K, V], MutableMapping[K, V]):
         self._values = choose(NUMBER_TYPES, value_type, "value_type")
         self._span = self._keys.everything
         self._types = f"{name_of(key_type)} -> {name_of(value_type)}"
-        code = self._values.code
-        if not isinstance(self._keys, StringKeys):
-            options = ORDERED.new_options(max_bytes, value_type=code, summaries=bool(summaries))
-            super().__init__(ORDERED, engine_argument(engine), options)
-        elif engine is None and not summaries:
-            super().__init__(STRINGS, ffi.NULL, STRINGS.new_options(max_bytes, value_type=code))
-        else:
-            raise ValueError("engine and summaries are for number keys only")
+        self._least, self._greatest = self._keys.least, self._keys.greatest
+        functions = STRINGS if isinstance(self._keys, StringKeys) else ORDERED
+        fields = {"value_type": self._values.code, "summaries": bool(summaries)}
+        options = functions.new_options(max_bytes, **fields)
+        super().__init__(functions, engine_argument(engine), options)
         self.update(items)
 
     @property
-    def _owner(self) -> Index:
+    def _owner(self) -> "OrderedIndex[K, V]":
         return self
 
     def _describe(self) -> str:
@@ -66,19 +64,28 @@ class OrderedIndex(Index, SortedMapping[K, V], MutableMapping[K, V]):
 
     def _find(self, function: Any, key: Any) -> Any:
         """The value that sdx_*_get or sdx_*_take gives, or _ABSENT."""
-        try:
-            arguments = self._keys.one(key)
-        except _NOT_A_KEY:
-            return _ABSENT
-        value = ffi.new(UINT64_POINTER)
         with self._lock:
-            status = function(self._pointer, *arguments, value)
-        if status == 0:
-            return self._values.from_value(value[0])
+            out, self._output = self._output or Output(self._values), None
+            if type(key) is int and self._least <= key <= self._greatest:
+                status = function(self._pointer, key - self._least, out.bits)
+            elif arguments := self._possible(key):
+                status = function(self._pointer, *arguments, out.bits)
+            else:
+                status = lib.SDX_NOT_FOUND
+            value = out.number[0]
+            self._output = out
+        if not status:
+            return value
         # The only limit in a search is on the length of a key.
         if status > 0 or status == lib.SDX_ERR_LIMIT:
             return _ABSENT
         raise self._error(status)
+
+    def _possible(self, key: Any) -> Arguments | None:
+        try:
+            return self._keys.one(key)
+        except _NOT_A_KEY:
+            return None
 
     def __getitem__(self, key: K) -> V:
         value: V = self._find(self._c.get, key)
@@ -88,6 +95,14 @@ class OrderedIndex(Index, SortedMapping[K, V], MutableMapping[K, V]):
 
     def __contains__(self, key: object) -> bool:
         return self._find(self._c.get, key) is not _ABSENT
+
+    @overload
+    def get(self, key: K, /) -> V | None: ...
+    @overload
+    def get(self, key: K, /, default: V | T) -> V | T: ...
+    def get(self, key: K, /, default: Any = None) -> Any:
+        value = self._find(self._c.get, key)
+        return default if value is _ABSENT else value
 
     def __setitem__(self, key: K, value: V) -> None:
         self._change(self._c.insert, *self._keys.one(key), self._values.to_value(value))
@@ -125,9 +140,13 @@ class OrderedIndex(Index, SortedMapping[K, V], MutableMapping[K, V]):
 
     def _store(self, function: Any, key: K, value: V) -> V:
         """Makes a change that reports the key's value wherever that differs from the given one."""
-        stored = ffi.new(UINT64_POINTER, self._values.to_value(value))
-        self._change(function, *self._keys.one(key), stored[0], stored)
-        result: V = self._values.from_value(stored[0])
+        arguments, bits = self._keys.one(key), self._values.to_value(value)
+        with self._lock:
+            out, self._output = self._output or Output(self._values), None
+            out.bits[0] = bits
+            self._change(function, *arguments, bits, out.bits)
+            result: V = out.number[0]
+            self._output = out
         return result
 
     def range(
@@ -135,9 +154,13 @@ class OrderedIndex(Index, SortedMapping[K, V], MutableMapping[K, V]):
         low: K | float | None = None,
         high: K | float | None = None,
         *,
-        inclusive: tuple[bool, bool] = (True, True),
+        inclusive: tuple[bool, bool] = _BOTH,
     ) -> Range[K, V]:
         """A view of the keys from low to high. An end of None is open."""
+        if type(low) is int and type(high) is int and inclusive is _BOTH:
+            least = self._least
+            if least <= low <= high <= self._greatest:
+                return Range(self, (low - least, high - least))
         return Range(self, self._keys.span(low, high, *inclusive))
 
     def prefix(self, prefix: K) -> Range[K, V]:
@@ -150,13 +173,13 @@ class OrderedIndex(Index, SortedMapping[K, V], MutableMapping[K, V]):
 
     def select(self, rank: int) -> tuple[K, V]:
         """The item that has rank keys below it. A negative rank counts from the end."""
-        rank, value = operator.index(rank), ffi.new(UINT64_POINTER)
+        rank, out = operator.index(rank), Output(self._values)
         with self._lock:
             length = len(self)
             if not -length <= rank < length:
                 raise IndexError(f"there is no rank {rank} among {length} keys")
-            key = self._keys.select(self, rank % length, value)
-        return key, self._values.from_value(value[0])
+            key = self._keys.select(self, rank % length, out.bits)
+        return key, out.number[0]
 
     def insert_batch(self, keys: Batch, values: Batch) -> None:
         """Stores each key with its value, in order."""

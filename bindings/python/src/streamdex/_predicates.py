@@ -5,7 +5,6 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from ._arrays import Array, Batch, common_length, items_of, pointer
-from ._errors import partly_applied
 from ._handle import Functions
 from ._library import choose, engine_argument, name_of
 from ._matcher import Matcher, Matches, id_in_use
@@ -49,22 +48,24 @@ class Predicate(NamedTuple):
 class PredicateIndex(Matcher[Predicate]):
     """Standing conditions on one attribute, each under an unsigned 64-bit id.
 
-    value_type is float or int, and engine is one of predicate_engines(). A query gives each
+    attribute_type is float or int, and engine is one of predicate_engines(). A query gives each
     matching id once, in no promised order. NaN matches nothing. The "cei" engine should be given
     the domain (low, high) of the values to expect, and may be given the size of its segments.
     """
 
     def __init__(
         self,
-        value_type: type = float,
+        attribute_type: type = float,
         *,
         engine: str | None = None,
         max_bytes: int | None = None,
         domain: tuple[float, float] | None = None,
         segment_size: float | None = None,
     ) -> None:
-        self._numbers, self._array_type, self._typed = choose(_TYPES, value_type, "value_type")
-        self._type_name = name_of(value_type)
+        self._numbers, self._array_type, self._typed = choose(
+            _TYPES, attribute_type, "attribute_type"
+        )
+        self._type_name = name_of(attribute_type)
         low, high = (0, 0) if domain is None else domain
         given = {"domain_low": low, "domain_high": high, "segment_size": segment_size or 0}
         exact, member = self._numbers.exact, self._numbers.member
@@ -97,26 +98,18 @@ class PredicateIndex(Matcher[Predicate]):
         ids, a = UINT64.array(ids, "id"), self._numbers.array(a, "bound")
         codes = _codes(op, len(ids), has_b=b is not None)
         b = a if b is None else self._numbers.array(b, "bound")
-        count = common_length(ids=ids, op=codes, a=a, b=b)
+        common_length(ids=ids, op=codes, a=a, b=b)
         bounds = pointer(a, self._array_type), pointer(b, self._array_type)
-        arguments = pointer(ids), pointer(codes, "sdx_op[]"), *bounds, count
-        status, applied = self._change_batch(self._typed.insert_batch, *arguments)
-        if status == lib.SDX_EXISTS:
-            raise partly_applied(id_in_use(ids[applied]), applied)
-
-    def delete_batch(self, ids: Batch) -> int:
-        """Deletes the predicates that have any of the ids, and returns how many they were."""
-        array = UINT64.array(ids, "id")
-        return self._delete(PREDICATES.delete_batch, pointer(array), len(array))
+        self._insert_batch(self._typed.insert_batch, ids, pointer(codes, "sdx_op[]"), *bounds)
 
     def match(self, x: float) -> list[int]:
         """The ids of the predicates that x satisfies."""
-        return self._match(self._typed.match_into, self._numbers.exact(x, "value"))
+        return self._collect(self._typed.match_into, self._numbers.exact(x, "value"))
 
     def match_range(self, low: float, high: float) -> list[int]:
         """The ids of the predicates that some x from low to high satisfies."""
         ends = self._numbers.exact(low, "value"), self._numbers.exact(high, "value")
-        return self._match(self._typed.range_into, *ends)
+        return self._collect(self._typed.range_into, *ends)
 
     def match_batch(self, values: Batch) -> Matches:
         """The ids of the predicates that each value satisfies."""

@@ -1,6 +1,5 @@
 """Reading the keys in a range of an ordered index, or all of them, as a mapping."""
 
-from abc import abstractmethod
 from collections.abc import ItemsView, Iterator, KeysView, Mapping, ValuesView
 from itertools import islice
 from operator import itemgetter
@@ -10,8 +9,7 @@ import numpy as np
 
 from ._aggregates import Aggregates, V
 from ._arrays import Array
-from ._handle import Index
-from ._keys import Arguments, KeyType
+from ._keys import Arguments
 from ._native import lib
 from ._pages import walk
 
@@ -30,12 +28,10 @@ SHOWN_IN_REPR = 4
 class SortedMapping(Mapping[K, V], Aggregates[V]):
     """What an OrderedIndex and a Range of it have in common."""
 
-    _keys: KeyType
-    _span: Arguments
+    if TYPE_CHECKING:
 
-    @property
-    @abstractmethod
-    def _owner(self) -> Index: ...
+        @property
+        def _owner(self) -> "OrderedIndex[K, V]": ...
 
     def __iter__(self) -> Iterator[K]:
         return map(itemgetter(0), self._walk(lib.SDX_ASCENDING))
@@ -62,30 +58,26 @@ class SortedMapping(Mapping[K, V], Aggregates[V]):
 
     def to_arrays(self) -> tuple[Array, Array]:
         """Copies of the keys, ascending, and of their values. Strings come as objects."""
-        key_pages, value_pages, span = [], [], self._span
-        with self._owner._lock:
+        owner, span, key_pages, value_pages = self._owner, self._span, [], []
+        with owner._lock:
             size = max(len(self), 1)
             while True:
-                keys, values, more = self._keys.read(self._owner, span, lib.SDX_ASCENDING, size)
+                keys, values, more = owner._keys.read(owner, span, lib.SDX_ASCENDING, size)
                 key_pages.append(keys)
-                value_pages.append(values.view(self._values.dtype))
+                value_pages.append(values)
                 if not more:
                     return np.concatenate(key_pages), np.concatenate(value_pages)
-                span = self._keys.after(span, keys[-1], lib.SDX_ASCENDING)
-
-    def _compute(self, wanted: int, out: Any) -> None:
-        owner = self._owner
-        owner._call(owner._c.stats, *self._span, wanted, out)
+                span = owner._keys.after(span, keys[-1], lib.SDX_ASCENDING)
 
     def _page(self, span: Arguments, order: int, size: int) -> tuple[list[tuple[K, V]], bool]:
-        keys, values, more = self._keys.read(self._owner, span, order, size)
-        return list(zip(keys.tolist(), values.view(self._values.dtype).tolist(), strict=True)), more
+        keys, values, more = self._owner._keys.read(self._owner, span, order, size)
+        return list(zip(keys.tolist(), values.tolist(), strict=True)), more
 
     def _walk(self, order: int) -> Iterator[tuple[K, V]]:
         def read(previous: tuple[K, V] | None, size: int) -> tuple[list[tuple[K, V]], bool]:
             if previous is None:
                 return self._page(self._span, order, size)
-            return self._page(self._keys.after(self._span, previous[0], order), order, size)
+            return self._page(self._owner._keys.after(self._span, previous[0], order), order, size)
 
         return walk(self._owner, read)
 
@@ -98,30 +90,29 @@ class SortedMapping(Mapping[K, V], Aggregates[V]):
 class Range(SortedMapping[K, V]):
     """A live view of some keys of an OrderedIndex, made by its range() or prefix()."""
 
-    def __init__(self, index: "OrderedIndex[K, V]", span: Arguments) -> None:
-        self._index, self._span = index, span
-        self._keys, self._values = index._keys, index._values
+    _owner: "OrderedIndex[K, V]"
 
-    @property
-    def _owner(self) -> Index:
-        return self._index
+    def __init__(self, index: "OrderedIndex[K, V]", span: Arguments) -> None:
+        self._owner = index
+        self._span = span
 
     def __len__(self) -> int:
-        return self._index._query(self._index._c.count, *self._span)
+        return self._owner._query(self._owner._c.count, *self._span)
 
     def __getitem__(self, key: K) -> V:
-        value = self._index[key]
-        if not self._keys.covers(self._span, self._keys.one(key)):
+        value = self._owner[key]
+        keys = self._owner._keys
+        if not keys.covers(self._span, keys.one(key)):
             raise KeyError(key)
         return value
 
     def delete(self) -> int:
         """Deletes these keys from the index, and returns how many there were."""
-        return self._index._delete(self._index._c.delete_range, *self._span)
+        return self._owner._delete(self._owner._c.delete_range, *self._span)
 
     def __repr__(self) -> str:
-        with self._index._lock:
-            return f"<Range {'closed' if self._index.closed else self._preview()}>"
+        with self._owner._lock:
+            return f"<Range {'closed' if self._owner.closed else self._preview()}>"
 
 
 # The standard views would look each key up again, and cannot be reversed.

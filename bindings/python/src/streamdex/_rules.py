@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, Protocol
 
-from ._arrays import as_array, common_length
+from ._arrays import Batch, as_array, common_length, items_of
 from ._events import Attribute, set_column, set_value
 from ._handle import SIZE_POINTER, Functions
 from ._library import c_string, from_c_string
@@ -74,6 +74,19 @@ class Rules(Matcher[str]):
         if status == lib.SDX_EXISTS:
             raise id_in_use(id)
 
+    def insert_batch(self, ids: Batch, texts: Batch) -> None:
+        """Stores rules in order."""
+        ids = UINT64.array(ids, "id")
+        encoded = [c_string(text, "the rule") for text in items_of(texts, "rule")]
+        common_length(ids=ids, texts=encoded)
+        strings = list(map(ffi.from_buffer, encoded))
+        try:
+            self._insert_batch(RULES.insert_batch, ids, strings)
+        except Exception as error:
+            if (applied := getattr(error, "applied", None)) is not None:
+                _locate(error, encoded[applied])
+            raise
+
     def match(self, event: ByName) -> list[int]:
         """The ids of the rules that are true of an event."""
         values = ffi.new(_VALUES, len(self._attributes))
@@ -81,7 +94,7 @@ class Rules(Matcher[str]):
             set_value(values[attribute.position], attribute, value)
             for attribute, value in self._known(event).items()
         ]
-        return self._match(RULES.match_into, values, len(values))
+        return self._collect(RULES.match_into, values, len(values))
 
     def match_batch(self, columns: ByName) -> Matches:
         """The ids of the rules that are true of each row, given a column for each name."""

@@ -1,6 +1,5 @@
 """The sliding window."""
 
-from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Any, Literal, TypeAlias
 
@@ -45,10 +44,6 @@ class Entries(Aggregates[V]):
     # The first and last time, and the low and high key.
     _span: Arguments
 
-    @property
-    @abstractmethod
-    def _owner(self) -> Index: ...
-
     def __len__(self) -> int:
         return self._owner._query(WINDOW.count, *self._span)
 
@@ -71,15 +66,13 @@ class Entries(Aggregates[V]):
             while status == lib.SDX_MORE:
                 status = self._owner._call(WINDOW.read_stats, first[0], *rest)
                 slides.update(
-                    {times[i]: stats_from(stats[i], self._values) for i in range(count[0])}
+                    {times[i]: stats_from(stats[i], self._owner._values) for i in range(count[0])}
                 )
         return slides
 
-    def _compute(self, wanted: int, out: Any) -> None:
-        self._owner._call(WINDOW.stats, *self._span, wanted, out)
-
     def _read(self, start: Any, size: int) -> tuple[tuple[Array, Array, Array], bool]:
-        times, keys, values = (np.empty(size, t) for t in (np.int64, np.uint64, self._values.dtype))
+        dtypes = np.int64, np.uint64, self._owner._values.dtype
+        times, keys, values = (np.empty(size, dtype) for dtype in dtypes)
         count = ffi.new(SIZE_POINTER)
         outputs = pointer(times, "int64_t[]"), pointer(keys), pointer(values), size, count
         status = self._owner._call(WINDOW.read, *self._span, start, *outputs, ffi.NULL)
@@ -99,16 +92,15 @@ class Entries(Aggregates[V]):
 class WindowRange(Entries[V]):
     """A live view of some keys and times of a Window, made by its range()."""
 
-    def __init__(self, window: "Window[V]", span: Arguments) -> None:
-        self._window, self._values, self._span = window, window._values, span
+    _owner: "Window[V]"
 
-    @property
-    def _owner(self) -> Index:
-        return self._window
+    def __init__(self, window: "Window[V]", span: Arguments) -> None:
+        self._owner = window
+        self._span = span
 
     def __repr__(self) -> str:
-        with self._window._lock:
-            return f"<WindowRange {'closed' if self._window.closed else f'len={len(self)}'}>"
+        with self._owner._lock:
+            return f"<WindowRange {'closed' if self._owner.closed else f'len={len(self)}'}>"
 
 
 class Window(Index, Entries[V]):
