@@ -18,7 +18,7 @@ check "statistics cover the latest values" \
 check "files as Windows and people write them" prints '2 values: 2 matches' \
     alerts '\0357\0273\0277# alerts\r\n\r\n 17\tBETWEEN  16.5 20 # band\r\n18 >= 3e1' '+17\r\n\r\n30'
 check "empty files" prints '0 values: 0 matches' alerts '' ''
-check "the seeded data" prints '1000000 values: 15022704 matches' ./alerts
+check "the seeded data" prints '1000000 values: 15022704 matches' $RUNNER ./alerts
 
 # Each is given 1 once, 2 twice and 3 four times, so the total says which it matched.
 while read -r total predicate; do
@@ -62,8 +62,8 @@ check "a value that is no number" refuses 'values.txt:3: "12kg" is not' alerts "
 check "two values on a line" refuses 'values.txt:1: expected one' alerts "$two" '1 234.5\n'
 check "UTF-16" refuses 'values.txt:1: a NUL byte' alerts "$two" '1\0000\n\0000'
 check "a comment cannot swallow CR lines" refuses 'values.txt:1: a carriage' alerts "$two" '#\r1\r2\r'
-check "a missing file" refuses 'absent.txt: No such file' ./alerts -p absent.txt
-check "a folder" refuses '.: Is a directory' ./alerts -v .
-check "an unknown engine" refuses 'the engines are packed' ./alerts -e heap
-check "a stray argument" refuses usage ./alerts predicates.txt
+check "a missing file" refuses 'absent.txt: No such file' $RUNNER ./alerts -p absent.txt
+check "a folder" refuses '.: Is a directory' $RUNNER ./alerts -v .
+check "an unknown engine" refuses 'the engines are packed' $RUNNER ./alerts -e heap
+check "a stray argument" refuses usage $RUNNER ./alerts predicates.txt
 exit "$check_failed"
