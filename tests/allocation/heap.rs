@@ -4,6 +4,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -27,7 +28,11 @@ thread_local! {
 
 impl Account {
     pub fn new() -> Self {
-        Self(Box::leak(Box::default()))
+        // An account outlasts its blocks, and a leak checker must be able to reach it.
+        static ACCOUNTS: Mutex<Vec<Account>> = Mutex::new(Vec::new());
+        let account = Self(Box::leak(Box::default()));
+        ACCOUNTS.lock().unwrap().push(account);
+        account
     }
 
     pub fn bytes(self) -> usize {
