@@ -15,6 +15,9 @@ use crate::simd::{prefetch, prefetch_line};
 /// The most events in a group.
 pub(super) const GROUP: usize = 16;
 
+/// Reading the bounds of such a list twice costs more than looking ahead saves.
+const LONG_LIST: usize = 512;
+
 /// The first few of some items. An event that needs more has enough misses of its own to overlap.
 #[derive(Clone, Copy)]
 struct Few<T> {
@@ -44,7 +47,7 @@ impl<'a> Searcher<'a> for Few<&'a List> {
 
     #[inline(always)]
     fn list(&mut self, list: &'a List) -> Flow {
-        self.push(list)
+        if list.len() < LONG_LIST { self.push(list) } else { Flow::Continue(()) }
     }
 
     fn run(&mut self, _: &[Target]) -> Flow {

@@ -49,15 +49,15 @@ impl Queue {
     pub(super) fn push(&mut self, arrival: Arrival, root: &Node) {
         let [second, third, _] = self.0;
         self.0 = [Some(arrival), second, third];
-        // Misses overlap only if they start close together, so what is cached is read first.
-        let [second, third] = [second, third]
-            .map(|place| place.and_then(|held| Some((root.list_beyond(held.edge)?, held.anchor))));
-        if let Some((list, anchor)) = third {
+        root.prefetch_edge(arrival.edge);
+        if let Some(list) = second.and_then(|second| root.list_beyond(second.edge)) {
+            list.prefetch();
+        }
+        if let Some(Arrival { edge, anchor, .. }) = third
+            && let Some(list) = root.list_beyond(edge)
+        {
             list.prefetch_place(anchor);
         }
-        second.inspect(|(list, _)| list.prefetch_start());
-        root.prefetch_edge(arrival.edge);
-        second.inspect(|(list, _)| list.prefetch());
     }
 
     pub(super) fn remove(&mut self, id: u64) {

@@ -11,12 +11,12 @@
 //! ```
 //!
 //! A clause follows its route down from the root, and stays in the first node whose list has room.
-//! If its steps run out first, it joins that node's predicate index for its range. An `IN`
-//! list forks the route. So the tree deepens only where rules crowd, no clause changes its node, and a
+//! If its steps run out first, it joins that node's predicate index for its range. An `IN` list
+//! forks the route. So the tree deepens only where rules crowd, no clause changes its node, and a
 //! predicate index is made only after a full list has paid for it.
 //!
-//! An event reaches each clause at most once, since it follows one edge of an `IN` list. No node but
-//! the root, and no branch or predicate index, is empty.
+//! An event reaches each clause at most once, since it follows one edge of an `IN` list. No node
+//! but the root, and no branch or predicate index, is empty.
 
 use std::cell::OnceCell;
 use std::convert::Infallible;
