@@ -22,3 +22,13 @@ pub(crate) fn try_box<T>(value: T) -> Result<Box<T>, Shortage> {
         Ok(Box::from_raw(address))
     }
 }
+
+/// Boxes `len` copies of an item. The caller charges the bytes to its budget.
+pub(crate) fn try_boxed_slice<T: Copy>(len: usize, filler: T) -> Result<Box<[T]>, Shortage> {
+    Shortage::inject()?;
+    let mut items = Vec::new();
+    items.try_reserve_exact(len).map_err(|_| Shortage::System)?;
+    items.resize(len, filler);
+    // There is no spare room, so this does not reallocate.
+    Ok(items.into_boxed_slice())
+}

@@ -14,7 +14,7 @@ mod pool;
 mod region;
 
 pub(crate) use array::Array;
-pub(crate) use boxed::try_box;
+pub(crate) use boxed::{try_box, try_boxed_slice};
 pub(crate) use budget::{Budget, Shortage};
 pub(crate) use id_map::IdMap;
 pub(crate) use pool::Pool;

@@ -16,7 +16,7 @@ use std::slice;
 
 use super::condition::{Condition, Kind, Member};
 use super::plan::{Instruction, Plan, Route};
-use crate::memory::{Budget, Shortage};
+use crate::memory::{Budget, Shortage, try_boxed_slice};
 use crate::predicates::engine::Token;
 use crate::simd::prefetch;
 
@@ -108,19 +108,6 @@ pub(super) fn take_token(slot: &mut Slot) -> Option<Token> {
     u64::from_le_bytes(std::mem::replace(slot, VACANT)).try_into().ok()
 }
 
-/// An `Array` would add four words to every rule.
-fn try_vacant_words(len: usize) -> Result<Box<[Word]>, Shortage> {
-    #[cfg(feature = "testing")]
-    if crate::testing::allocation_fails() {
-        return Err(Shortage::System);
-    }
-    let mut words = Vec::new();
-    words.try_reserve_exact(len).map_err(|_| Shortage::System)?;
-    words.resize(len, VACANT);
-    // There is no spare room, so this does not reallocate.
-    Ok(words.into_boxed_slice())
-}
-
 /// Writes `N` words for each item.
 fn fill<T, const N: usize>(words: &mut [Word], items: &[T], encode: impl Fn(&T) -> [Word; N]) {
     for (chunk, item) in words.as_chunks_mut().0.iter_mut().zip(items) {
@@ -163,7 +150,8 @@ impl Record {
         let text_start = contents.routes_start() + 2 * clauses.len() + slots;
         let body_len = text_start + contents.tail_len();
 
-        let mut words = try_vacant_words(clauses.len() + body_len)?;
+        // An `Array` would add four words to every rule.
+        let mut words = try_boxed_slice(clauses.len() + body_len, VACANT)?;
         budget.charge(size_of_val(&*words))?;
         let (marks, body) = words.split_at_mut(clauses.len());
         for (clause, mark) in marks.iter_mut().rev().enumerate() {
