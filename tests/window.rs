@@ -106,7 +106,7 @@ fn every_time_is_usable() {
         assert_eq!((entries(&window), window.late()), (vec![(i64::MAX, 4, 4)], 2));
         assert_eq!(window.span(), Some(i64::MAX - 7..=i64::MAX));
         window.clear();
-        assert_eq!((window.count(.., ..), window.late(), window.span()), (0, 0, None));
+        assert_eq!((window.is_empty(), window.late(), window.span()), (true, 0, None));
     }
 }
 
@@ -182,7 +182,7 @@ fn a_full_window_takes_data_again_as_time_passes() {
         let mut fill = |time| {
             let (stored, error) =
                 (0..).find_map(|key| Some((key, window.add(time, key, 0).err()?))).unwrap();
-            assert_eq!((error.kind(), window.count(.., ..)), (ErrorKind::Limit, stored));
+            assert_eq!((error.kind(), window.len()), (ErrorKind::Limit, stored));
             assert!(window.bytes() <= 100_000);
             stored
         };

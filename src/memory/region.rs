@@ -216,11 +216,6 @@ mod tests {
         region.trim(1000);
         assert_eq!(region.bytes(), 1500);
     }
-}
-
-#[cfg(all(test, target_os = "linux"))]
-mod tests {
-    use super::*;
 
     #[test]
     fn what_fits_one_huge_page_takes_one() {

@@ -31,6 +31,16 @@ pub struct Page {
 /// A slide is named by its first time.
 impl Window {
     /// The number of entries. A key counts once for each slide that it is in.
+    pub fn len(&self) -> u64 {
+        self.count(.., ..)
+    }
+
+    /// Whether there are no entries.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The number of entries in a range of times and keys.
     pub fn count(&self, times: impl RangeBounds<i64>, keys: impl RangeBounds<u64>) -> u64 {
         self.select(times, keys).map(|(_, slide, keys)| slide.count(&self.store, keys)).sum()
     }

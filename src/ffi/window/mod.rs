@@ -66,7 +66,7 @@ pub extern "C" fn sdx_window_length(
     window: Option<&sdx_window>,
     length: Option<&mut MaybeUninit<u64>>,
 ) -> sdx_status {
-    handle::query(window, length, "length", |window| Ok(window.count(.., ..)))
+    handle::query(window, length, "length", |window| Ok(window.len()))
 }
 
 /// Sets *bytes to the memory that the window holds, which is what max_bytes caps. That includes
