@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use fastrand::Rng;
 use streamdex::ordered::Destructor;
@@ -156,8 +157,14 @@ impl<H: Handle> Trial<H> {
             hasher.finish()
         });
         assert_eq!(ours, twins, "the contents differ");
-        // In this order, because a helper thread may be freeing.
-        let (reported, held) = (self.handle.bytes(), self.account.bytes());
-        assert!(held <= reported, "{held} bytes are held, and {reported} are reported");
+        // A helper thread refunds a box just before it frees it, so only a lasting gap is a fault.
+        for tries in 0.. {
+            let (reported, held) = (self.handle.bytes(), self.account.bytes());
+            if held <= reported {
+                return;
+            }
+            assert!(tries < 10_000, "{held} bytes are held, and {reported} are reported");
+            std::thread::sleep(Duration::from_millis(1));
+        }
     }
 }
