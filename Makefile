@@ -25,14 +25,16 @@ TEST_TARGETS := test-rust
 CI_TARGETS :=
 CI_PACKAGES :=
 
-.PHONY: library header test test-rust lint check-without-ffi ci ci-packages clean help
+.PHONY: all library header test test-rust lint check-without-ffi ci ci-packages clean help
 .NOTPARALLEL:
+
+all: library sqlite ## Build all that `make install` installs
 
 library: ## Build the shared and static libraries in target/release
 	$(CARGO) build --release --locked --package streamdex
 	@ln -sf libstreamdex.so $(LIB_DIR)/$(SONAME)
 
-include $(addprefix mk/,examples.mk bindings.mk release.mk safety.mk bench.mk)
+include $(addprefix mk/,examples.mk bindings.mk sqlite.mk release.mk safety.mk bench.mk)
 
 header: ## Regenerate include/streamdex.h from the source
 	@out=$$($(CARGO) check --package streamdex --message-format=json-render-diagnostics) && \

@@ -9,7 +9,7 @@
 #   STREAMDEX_LIBRARY=file   is measured as it is, in place of a build of this tree
 
 LIBRARY_BENCHES := $(addprefix bench-,btree events packed paper rules scale service shapes strings thesis trie window)
-BENCHES := $(LIBRARY_BENCHES) bench-iterators bench-linear-road bench-lisp bench-python
+BENCHES := $(LIBRARY_BENCHES) bench-iterators bench-linear-road bench-lisp bench-python bench-sqlite
 
 .PHONY: bench $(BENCHES) bench-packages bench-words bench-geoip rate-linear-road lint-benches test-benches
 
@@ -94,3 +94,6 @@ bench-python: python-installed library ## Measure the Python package beside its 
 	$(CC) -O2 -shared -fPIC -Iinclude -o $(PYTHON_DIR)/from_c.so bindings/python/benches/from_c.c \
 	    -L$(LIB_DIR) -Wl,-rpath,$(LIB_DIR) -lstreamdex
 	$(PYTHON_RUN) python benches/compare.py $(PYTHON_DIR)/from_c.so '$(abspath $(DATA))' $(PARTS)
+
+bench-sqlite: sqlite ## Measure the SQLite extension beside R*Tree and plain tables; PARTS=intervals, rules or statistics picks some
+	$(SQLITE_RUN) benches/compare.py $(SQLITE_EXTENSION) $(or $(SHRINK),1) $(PARTS)

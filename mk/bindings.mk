@@ -66,7 +66,7 @@ test-python: lint-python python-installed ## Lint the Python package, and test i
 lint-python: $(PYTHON_TOOLS)
 	$(CARGO) clippy --locked --package streamdex-python -- -D warnings
 	$(PYTHON_RUN) ruff check --no-cache $(CURDIR)
-	$(PYTHON_RUN) ruff format --no-cache --check .
+	$(PYTHON_RUN) ruff format --no-cache --check . ../sqlite
 	$(PYTHON_RUN) mypy --strict --cache-dir $(PYTHON_DIR)/mypy src
 
 # $(call python-try-install,SOURCE) installs into an empty environment and runs the manual there.

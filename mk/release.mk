@@ -5,7 +5,7 @@
 CI_TARGETS += check-abi test-abi-check
 CI_PACKAGES += abigail-tools pkg-config cmake g++
 
-# ---- The libraries, the header, the pkg-config and CMake packages, and the Lisp system ----
+# ---- The libraries, the header, the pkg-config and CMake packages, the Lisp system and the SQLite extension ----
 
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
@@ -34,9 +34,9 @@ check-absolute = $(foreach name,LIBDIR INCLUDEDIR LISPDIR,$(if $(filter /%,$(fir
     $(error PREFIX and $(name) must be absolute paths, but $(name) is $($(name)))))
 
 # Under sudo there is often no cargo. Then what `make` built is installed.
-build-unless-sudo := $(shell [ -e '$(STREAMDEX_LIBRARY)' ] && ! command -v $(CARGO) >/dev/null || echo library)
+build-unless-sudo := $(shell [ -e '$(STREAMDEX_LIBRARY)' ] && ! command -v $(CARGO) >/dev/null || echo library sqlite)
 
-install: $(build-unless-sudo) ## Install for C, C++ and Lisp; takes PREFIX (/usr/local) and DESTDIR
+install: $(build-unless-sudo) ## Install for C, C++, Lisp and SQLite; takes PREFIX (/usr/local) and DESTDIR
 	@$(check-absolute)
 	install -d $(to-include) $(to-lib)/pkgconfig $(to-cmake) $(to-lisp)/src
 	install -m 644 include/streamdex.h $(to-include)
@@ -44,6 +44,7 @@ install: $(build-unless-sudo) ## Install for C, C++ and Lisp; takes PREFIX (/usr
 	install -m 755 $(LIB_DIR)/libstreamdex.so $(to-lib)/$(SHARED_FILE)
 	ln -sf $(SHARED_FILE) $(to-lib)/$(SONAME)
 	ln -sf $(SONAME) $(to-lib)/libstreamdex.so
+	install -m 755 $(SQLITE_EXTENSION) $(to-lib)
 	@$(call fill-in,streamdex.pc,$(to-lib)/pkgconfig)
 	@$(foreach file,$(CMAKE_FILES),$(call fill-in,$(file),$(to-cmake)) &&) true
 	install -m 644 bindings/lisp/streamdex.asd $(to-lisp)
@@ -53,13 +54,14 @@ install: $(build-unless-sudo) ## Install for C, C++ and Lisp; takes PREFIX (/usr
 uninstall: ## Remove what `make install` installed, given the same variables
 	@$(check-absolute)
 	rm -f $(to-include)/streamdex.h $(to-lib)/pkgconfig/streamdex.pc \
-	    $(addprefix $(to-lib)/,libstreamdex.a libstreamdex.so $(SONAME) $(SHARED_FILE))
+	    $(addprefix $(to-lib)/,libstreamdex.a libstreamdex.so $(SONAME) $(SHARED_FILE) streamdex_sqlite.so)
 	rm -f $(addprefix $(to-cmake)/,$(CMAKE_FILES)) \
 	    $(to-lisp)/streamdex.asd $(to-lisp)/library-path $(to-lisp)/src/*.lisp
 	@rmdir $(to-cmake) $(to-lisp)/src $(to-lisp) 2>/dev/null || true
 
-test-install: library ## Build programs against a scratch installation
+test-install: library sqlite ## Build programs against a scratch installation
 	@$(call require,pkg-config,command -v pkg-config)
+	@$(call require,sqlite3,command -v sqlite3)
 	@$(call require,cmake,command -v cmake)
 	@$(call require,g++,command -v $(firstword $(CXX)))
 	@$(call run-script,packaging/tests/test_install.sh)

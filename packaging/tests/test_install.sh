@@ -88,6 +88,8 @@ check "pkg-config, by a link to its file" prints "$(pkg-config --cflags --libs s
 check "pkg-config, static" static_by_pkg_config
 check "dlopen and dlclose" by_dlopen
 check "find_package" by_cmake "$prefix/lib" "$prefix"
+check "the SQLite extension, by its bare name" prints streamdex_rules env LD_LIBRARY_PATH="$prefix/lib" \
+    sqlite3 :memory: '.load streamdex_sqlite' 'PRAGMA module_list'
 
 mkdir plugins
 $CC -I"$prefix/include" -shared -fPIC "$ROOT/bindings/c/plugins/ttree.c" -o plugins/ttree.so

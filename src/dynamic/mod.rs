@@ -11,8 +11,10 @@ pub use window::{AnyWindow, Place, Selected};
 use crate::error::error;
 use crate::memory::Shortage;
 pub use crate::rules::parts::{Chunk, Matches, Part};
+use crate::stats::summarize;
 use crate::strings::KeyRange;
-use crate::{Error, Result, Shared, ValueType};
+pub use crate::window::timekeeper::Timekeeper;
+use crate::{Error, Result, Shared, Stats, ValueType, Wanted, float_traps};
 
 /// What a handle's keys are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +72,17 @@ impl KeyList {
         }
     }
 
+    /// Removes the keys, and keeps their room.
+    pub fn clear(&mut self) {
+        match self {
+            Self::Numbers(numbers) => numbers.clear(),
+            Self::Strings(bytes, ends) => {
+                bytes.clear();
+                ends.clear();
+            }
+        }
+    }
+
     /// The key at a position.
     #[inline]
     pub fn get(&self, position: usize) -> Key<'_> {
@@ -108,6 +121,12 @@ pub fn extend<T: Copy>(vector: &mut Vec<T>, items: &[T]) -> Result<()> {
 #[inline]
 pub fn reserve<T>(vector: &mut Vec<T>, additional: usize) -> Result<()> {
     vector.try_reserve(additional).map_err(|_| Shortage::System.into())
+}
+
+/// The statistics that an index would give of some values.
+pub fn stats_of(values: &[u64], value_type: ValueType, wanted: Wanted) -> Stats {
+    let summary = float_traps::masked(|| summarize(values, value_type));
+    Stats::new(summary, value_type, wanted).with_variance(|visit| visit(values))
 }
 
 /// The handle within, for a caller that has its own way to keep other threads out.

@@ -30,16 +30,18 @@ pub enum Kind {
     Predicates = 4,
     Rules = 5,
     Compound = 6,
+    Clock = 7,
 }
 
 pub(super) fn name_of_kind(code: u32) -> &'static str {
-    const NAMES: [&str; 6] = [
+    const NAMES: [&str; 7] = [
         "an ordered index",
         "a string index",
         "a window",
         "a predicate index",
         "rules",
         "a compound key",
+        "a window's clock",
     ];
     NAMES.get(code.wrapping_sub(1) as usize).unwrap_or(&"an unknown kind of handle")
 }

@@ -37,6 +37,8 @@ mod selection;
 mod snapshot;
 mod strings;
 mod thread;
+#[cfg(feature = "dynamic")]
+pub(crate) mod timekeeper;
 mod typed;
 mod walks;
 
