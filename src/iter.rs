@@ -2,7 +2,7 @@
 
 use crate::error::ensure;
 use crate::walk::IdVisitor;
-use crate::{Flow, Result};
+use crate::{Error, Flow, Result};
 
 /// Implements the iterator traits for a type whose field `entries` has `step`, `fold` and `len`.
 /// `decode` makes an item of an entry.
@@ -52,6 +52,15 @@ pub(crate) use double_ended_iterator;
 /// Gathers the ids that a walk visits.
 pub(crate) fn collect_ids(walk: impl FnOnce(&mut IdVisitor) -> Result<Flow>) -> Result<Vec<u64>> {
     let mut ids = Vec::new();
+    append_ids(&mut ids, walk).map(|()| ids)
+}
+
+/// Adds the ids that a walk visits to some.
+#[inline]
+pub fn append_ids<E: From<Error>>(
+    ids: &mut Vec<u64>,
+    walk: impl FnOnce(&mut IdVisitor) -> Result<Flow, E>,
+) -> Result<(), E> {
     let flow = walk(&mut |run| {
         if ids.try_reserve(run.len()).is_err() {
             return Flow::Break(());
@@ -60,5 +69,5 @@ pub(crate) fn collect_ids(walk: impl FnOnce(&mut IdVisitor) -> Result<Flow>) -> 
         Flow::Continue(())
     })?;
     ensure!(flow.is_continue(), NoMemory, "there is no memory for the ids that match");
-    Ok(ids)
+    Ok(())
 }

@@ -9,6 +9,7 @@ pub use snapshots::{Source, save, write_labelled};
 pub use window::{AnyWindow, Place, Selected};
 
 use crate::error::error;
+pub use crate::iter::append_ids;
 use crate::memory::Shortage;
 pub use crate::rules::parts::{Chunk, Matches, Part};
 use crate::stats::summarize;

@@ -110,8 +110,9 @@ impl Op {
         [Lt, Le, Gt, Ge, Eq, Ne, Between, GtLt, GeLt, GtLe]
     };
 
+    /// Whether it uses the bound `b`.
     #[inline]
-    pub(crate) fn is_two_sided(self) -> bool {
+    pub fn is_two_sided(self) -> bool {
         self as u8 >= Self::Between as u8
     }
 

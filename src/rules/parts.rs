@@ -4,6 +4,7 @@
 use super::events::{Batch, Reading, with_reading};
 use super::{ArrowArray, ArrowNode, ArrowSchema, Column, Rules, Value};
 use crate::error::{ensure, error};
+use crate::iter::append_ids;
 use crate::memory::{Shortage, try_box};
 use crate::{Flow, Result};
 
@@ -58,15 +59,7 @@ impl Matches {
         offsets.try_reserve_exact(rows.saturating_add(1)).map_err(|_| Shortage::System)?;
         offsets.push(0);
         for row in 0..rows {
-            let mut keep =
-                |run: &[u64]| match ids.try_reserve(run.len()).map(|()| ids.extend_from_slice(run))
-                {
-                    Ok(()) => Flow::Continue(()),
-                    Err(_) => Flow::Break(()),
-                };
-            if find(row, &mut keep)?.is_break() {
-                return Err(Shortage::System.into());
-            }
+            append_ids(&mut ids, |visit| find(row, visit))?;
             offsets.push(ids.len());
         }
         Ok(Self { ids, offsets })

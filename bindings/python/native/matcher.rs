@@ -37,12 +37,8 @@ pub fn batch_failure(fault: &BatchError, ids: &[u64], other: impl FnOnce() -> Py
 pub fn all_ids(
     find: impl FnOnce(&mut dyn FnMut(&[u64]) -> Flow) -> streamdex::Result<Flow>,
 ) -> streamdex::Result<Vec<u64>> {
-    let (mut ids, mut outcome) = (Vec::with_capacity(64), Ok(()));
-    let _ = find(&mut |run| {
-        outcome = dynamic::extend(&mut ids, run);
-        if outcome.is_ok() { Flow::Continue(()) } else { Flow::Break(()) }
-    })?;
-    outcome.map(|()| ids)
+    let mut ids = Vec::with_capacity(64);
+    dynamic::append_ids(&mut ids, find).map(|()| ids)
 }
 
 /// A `streamdex.Matches`.

@@ -194,7 +194,7 @@ impl PredicateIndex {
         let ids = id_reader().many(ids)?;
         let checked = |op: &Object| {
             let op = operator(text(op, "operator")?)?;
-            if has_two_bounds(op) && b.is_none() { Err(wrong_bounds(op)) } else { Ok(op) }
+            if op.is_two_sided() && b.is_none() { Err(wrong_bounds(op)) } else { Ok(op) }
         };
         let ops = match op.is_instance_of::<PyString>() {
             true => filled(checked(op)?, ids.len())?,
@@ -377,7 +377,7 @@ impl PredicateIndex {
         b: Option<&Object>,
     ) -> PyResult<((Op, u64, u64), Zone)> {
         let (op, noted) = (operator(op)?, Zone::default());
-        if has_two_bounds(op) != b.is_some() {
+        if op.is_two_sided() != b.is_some() {
             return Err(wrong_bounds(op));
         }
         let bound = self.reader("bound").noting(&noted);
@@ -400,7 +400,7 @@ impl PredicateIndex {
         };
         let bound = |word| self.scalar.object(py, word, self.zone.is_set());
         let fields =
-            (name_of(&OPERATORS, op), bound(a)?, has_two_bounds(op).then(|| bound(b)).transpose()?);
+            (name_of(&OPERATORS, op), bound(a)?, op.is_two_sided().then(|| bound(b)).transpose()?);
         imported!(py, "streamdex._results", "Predicate")?.call1(fields).map(Some)
     }
 }
@@ -408,13 +408,13 @@ impl PredicateIndex {
 /// Where an operator has one bound, there may be anything in the batch, such as a gap.
 fn upper_bounds(bounds: &Object, ops: &[Op], reader: Reader) -> PyResult<Vec<u64>> {
     let batch = Batch::of(bounds, reader.what)?;
-    if ops.iter().all(|&op| has_two_bounds(op))
+    if ops.iter().all(|&op| op.is_two_sided())
         || batch.plain.cast::<PyArray1<f64>>().is_ok_and(|_| reader.scalar == Scalar::Float)
     {
         return batch.words(reader);
     }
     reader.note_zone(batch.is_zoned);
-    let is_used = |at| ops.get(at).is_some_and(|&op| has_two_bounds(op));
+    let is_used = |at| ops.get(at).is_some_and(|&op| op.is_two_sided());
     collected(
         (0..batch.plain.len()?)
             .map(|at| if is_used(at) { reader.one(&batch.plain.get_item(at)?) } else { Ok(0) }),
@@ -425,12 +425,8 @@ fn operator(name: &str) -> PyResult<Op> {
     by_name("the operator", &OPERATORS, name)
 }
 
-fn has_two_bounds(op: Op) -> bool {
-    matches!(op, Op::Between | Op::GtLt | Op::GeLt | Op::GtLe)
-}
-
 fn wrong_bounds(op: Op) -> PyErr {
-    let bounds = if has_two_bounds(op) { "two bounds" } else { "one bound" };
+    let bounds = if op.is_two_sided() { "two bounds" } else { "one bound" };
     PyTypeError::new_err(format!("'{}' takes {bounds}", name_of(&OPERATORS, op)))
 }
 
