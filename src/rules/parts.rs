@@ -81,6 +81,11 @@ impl Rules {
         self.schema.attribute_under(name.as_bytes()).is_some()
     }
 
+    /// Refuses a rule as [`insert`](Self::insert) would, and stores nothing.
+    pub fn check(&mut self, text: &[u8]) -> Result<()> {
+        self.store.check(text, &self.schema)
+    }
+
     /// Whether the formats of a chunk suit their attributes.
     pub fn can_read(&self, chunk: Chunk) -> bool {
         Batch::new(&self.schema).open(chunk.node).is_ok()

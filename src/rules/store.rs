@@ -94,6 +94,16 @@ impl Store {
         outcome
     }
 
+    /// Finds any fault that [`insert`](Self::insert) would, but for a want of memory.
+    #[cfg(feature = "dynamic")]
+    pub(super) fn check(&mut self, text: &[u8], schema: &Schema) -> Result<()> {
+        let mut work = self.workspace.take().map_or_else(|| Workspace::new(&self.budget), Ok)?;
+        let outcome = float_traps::masked(|| parse(text, schema, &mut work.tree));
+        work.tree.reset();
+        self.workspace = Some(work);
+        outcome
+    }
+
     fn try_insert(
         &mut self,
         id: u64,

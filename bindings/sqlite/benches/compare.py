@@ -126,7 +126,8 @@ def rules(folder: Path) -> None:
     shapes = [
         (
             "alerts",
-            "format('symbol = %d AND price BETWEEN %d AND %d AND volume >= %d', s, low, high, least)",
+            "format('symbol = %d AND price BETWEEN %d AND %d AND volume >= %d', "
+            "s, low, high, least)",
             "trades",
             "e.symbol, e.price, e.volume",
             "s = symbol AND price BETWEEN low AND high AND volume >= least",

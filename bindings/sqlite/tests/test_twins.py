@@ -77,12 +77,7 @@ class Twins:
 
     def change(self, db, rng):
         sql, parameters = self.statement(rng)
-        outcomes = []
-        for table in "tp":
-            try:
-                outcomes.append(db.execute(sql.format(table), parameters).rowcount)
-            except sqlite3.IntegrityError:
-                outcomes.append("refused")
+        outcomes = [outcome(db, sql.format(table), parameters) for table in "tp"]
         assert outcomes[0] == outcomes[1], (sql, parameters)
 
     def compare(self, db, rng):
@@ -101,6 +96,13 @@ class Twins:
         tests.append([*tests[-1], "time <= ?"])
         where = " AND ".join(["TRUE", *tests[len(inputs)]])
         assert ours == rows(db, plain.format(statistics, where), *inputs), inputs
+
+
+def outcome(db, sql, parameters):
+    try:
+        return db.execute(sql, parameters).rowcount
+    except sqlite3.IntegrityError:
+        return "refused"
 
 
 def assert_same(db, sql, parameters=(), is_ordered=False):

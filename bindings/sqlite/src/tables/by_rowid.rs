@@ -2,7 +2,7 @@
 //! shadow table, for which it need not even be built.
 
 use streamdex::Flow;
-use streamdex::dynamic::extend;
+use streamdex::dynamic::append_ids;
 
 use crate::bounds::{Limits, Numbers};
 use crate::columns::{Type, integer_of};
@@ -73,22 +73,22 @@ impl RowidCursor {
         store: &Store<I>,
         search: impl FnOnce(&I, &mut dyn FnMut(&[u64]) -> Flow) -> Result<Flow>,
     ) -> Result<()> {
-        let (index, mut outcome) = (store.index()?, Ok(()));
+        let index = store.index()?;
         (self.stored, self.passed, self.edition) = (None, 0, store.edition());
         self.found.clear();
-        let _ = search(&index, &mut |ids| {
-            outcome = extend(&mut self.found, ids);
-            if outcome.is_ok() { Flow::Continue(()) } else { Flow::Break(()) }
-        })?;
-        Ok(outcome?)
+        append_ids(&mut self.found, |visit| search(&index, visit))
     }
 
-    /// Moves on. A found id must pass `check` if `checks_all`, or if the table has changed since.
+    /// Drops some of those.
+    pub fn retain(&mut self, keep: impl Fn(u64) -> bool) {
+        self.found.retain(|&id| keep(id));
+    }
+
+    /// Moves on. If the table has changed since the search, an id must pass `check`.
     #[inline]
     pub fn step<I: Index>(
         &mut self,
         store: &Store<I>,
-        checks_all: bool,
         check: impl Fn(&I, u64) -> bool,
     ) -> Result<bool> {
         if let Some(rows) = &mut self.stored {
@@ -104,11 +104,16 @@ impl RowidCursor {
         while let Some(&id) = self.found.get(self.passed) {
             (self.rowid, self.passed) = (id as i64, self.passed + 1);
             let index = store.index()?;
-            if !(checks_all || store.edition() != self.edition) || check(&index, id) {
+            if store.edition() == self.edition || check(&index, id) {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// If the index found the rows, the id of this one and those to come.
+    pub fn found_from_here(&self) -> &[u64] {
+        &self.found[self.passed - 1..]
     }
 
     /// The row, if it comes from the shadow table.

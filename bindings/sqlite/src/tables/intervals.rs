@@ -1,5 +1,7 @@
 //! `streamdex_intervals`.
 
+use std::cell::Cell;
+use std::hint::black_box;
 use std::rc::Rc;
 
 use streamdex::dynamic::Key;
@@ -18,10 +20,20 @@ use crate::storage::{Index, SHADOW_NAMES, Store};
 const LOW: i32 = 0;
 const HIGH: i32 = 1;
 
+/// How many rows' bounds are fetched at once, so that their cache misses overlap.
+const FETCHED_AHEAD: usize = 64;
+
 /// It holds the keys of the bounds, so one index of integers does for either type.
 pub struct Intervals(PredicateIndex);
 
 impl Intervals {
+    /// Whether it has an id, with a low and a high bound that are among some.
+    #[inline]
+    fn has_within(&self, id: u64, [lows, highs]: [Numbers; 2]) -> bool {
+        self.get(id).is_some_and(|[low, high]| lows.contains(low) && highs.contains(high))
+    }
+
+    #[inline]
     fn get(&self, id: u64) -> Option<[u64; 2]> {
         let found = self.0.get::<i64>(id).expect("the index holds integers");
         found.map(|it| [it.a, it.b].map(key::from_i64))
@@ -89,7 +101,7 @@ impl Table for IntervalsTable {
             table: self,
             rows: RowidCursor::default(),
             bounds: [Numbers::ALL; 2],
-            checks_all: false,
+            fetched: Cell::new(0),
         }
     }
 }
@@ -125,8 +137,8 @@ pub struct IntervalsCursor {
     rows: RowidCursor,
     /// What the low and the high bound may be.
     bounds: [Numbers; 2],
-    /// The index has found more than those.
-    checks_all: bool,
+    /// How many rows, from this one on, have been fetched.
+    fetched: Cell<usize>,
 }
 
 impl IntervalsCursor {
@@ -139,13 +151,19 @@ impl IntervalsCursor {
         // the range between them or, if they are the other way round, holds both.
         let [lows, highs] = self.bounds;
         let (start, end) = (lows.last.min(highs.last), highs.first.max(lows.first));
-        self.checks_all = end > start || lows.first > 0 || highs.last < u64::MAX;
-        self.rows.search(&self.table.store, |intervals, visit| {
+        let store = &self.table.store;
+        self.rows.search(store, |intervals, visit| {
             if lows.is_empty() || highs.is_empty() {
                 return Ok(Flow::Continue(()));
             }
             Ok(intervals.0.overlap_each(key::to_i64(end.min(start)), key::to_i64(start), visit)?)
-        })
+        })?;
+        if end > start || lows.first > 0 || highs.last < u64::MAX {
+            let intervals = store.index()?;
+            self.rows.retain(|id| intervals.has_within(id, self.bounds));
+        }
+        self.fetched.set(0);
+        Ok(())
     }
 }
 
@@ -159,19 +177,25 @@ impl Cursor for IntervalsCursor {
     }
 
     fn step(&mut self) -> Result<bool> {
-        let [lows, highs] = self.bounds;
-        self.rows.step(&self.table.store, self.checks_all, |intervals, id| {
-            intervals.get(id).is_some_and(|[low, high]| lows.contains(low) && highs.contains(high))
-        })
+        self.fetched.update(|rows| rows.saturating_sub(1));
+        self.rows.step(&self.table.store, |intervals, id| intervals.has_within(id, self.bounds))
     }
 
     fn column(&self, column: i32, output: Output) -> Result<()> {
         let (IntervalsTable { store, kind, .. }, column) = (&*self.table, column as usize);
         if let Some(row) = self.rows.stored() {
             output.set(store.shadow.read(row)?[column + 1]);
-        } else if let Some(bounds) = store.index()?.get(self.rows.rowid as u64) {
-            output.set(kind.of_key(Key::Number(bounds[column])));
+            return Ok(());
         }
+        let intervals = store.index()?;
+        if self.fetched.get() == 0 {
+            self.fetched.set(FETCHED_AHEAD);
+            for &id in self.rows.found_from_here().iter().take(FETCHED_AHEAD) {
+                black_box(intervals.get(id));
+            }
+        }
+        let bounds = intervals.get(self.rows.rowid as u64);
+        output.set(bounds.map_or(Value::Null, |it| kind.of_key(Key::Number(it[column]))));
         Ok(())
     }
 

@@ -30,8 +30,8 @@ pub struct RulesTable {
     store: Store<Rules>,
     scan: Scan,
     attributes: Vec<(String, Attribute)>,
-    /// An empty set, in which a rule is tried before it is stored.
-    trial: RefCell<Rules>,
+    /// An empty set, which checks a rule before it is stored.
+    checker: RefCell<Rules>,
     members: Query,
 }
 
@@ -65,7 +65,7 @@ impl Table for RulesTable {
 
     fn connect(definition: &Definition) -> Result<(Self, String)> {
         let schema = definition.arguments.join(", ");
-        let (rules, trial) =
+        let (rules, checker) =
             (Rules::new(&schema, &Options::new())?, Rules::new(&schema, &Options::new())?);
         let attributes: Vec<_> =
             rules.attributes().map(|(name, kind)| (name.to_owned(), kind)).collect();
@@ -83,7 +83,7 @@ impl Table for RulesTable {
         let store =
             Store::new(definition, vec![Column::rowid(), Column::new("rule", Type::Text)], rules);
         let (scan, members) = (Scan::new(&store.shadow), event::members(definition.connection));
-        Ok((Self { store, scan, attributes, trial: RefCell::new(trial), members }, columns))
+        Ok((Self { store, scan, attributes, checker: RefCell::new(checker), members }, columns))
     }
 
     fn plan(&self, mut planner: Planner) -> Result<()> {
@@ -142,10 +142,7 @@ impl StoredTable for RulesTable {
             ensure!(is_unset, ERROR, "{name} stores only rules, and {attribute} belongs to events");
         }
         let row = [self.store.new_rowid(change)?, self.store.accept(1, change.column(RULE))?];
-        let mut trial = self.trial.borrow_mut();
-        let outcome = trial.replace(0, text_of(row[1]));
-        trial.delete(0);
-        drop(trial);
+        let outcome = self.checker.borrow_mut().check(text_of(row[1]));
         outcome.map_err(|error| {
             Error::from(error).about(format_args!("{name}: in the rule {}", row[1]))
         })?;
@@ -199,7 +196,7 @@ impl Cursor for RulesCursor {
     }
 
     fn step(&mut self) -> Result<bool> {
-        self.rows.step(&self.table.store, false, |rules, id| rules.get(id).is_some())
+        self.rows.step(&self.table.store, |rules, id| rules.get(id).is_some())
     }
 
     fn column(&self, column: i32, output: Output) -> Result<()> {

@@ -115,7 +115,7 @@ impl Cursor for WindowCursor {
                 _ => stretch.range(),
             };
             Ok(entries.order(*by).walk(rest, *order, |packed, value| {
-                match region.contains(Entry::unpack(*by, packed)) {
+                match region.contains(*by, Entry::unpack(*by, packed)) {
                     true => visit(Key::String(packed), value),
                     false => Flow::Continue(()),
                 }

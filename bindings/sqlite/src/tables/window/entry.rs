@@ -137,11 +137,12 @@ impl Region {
         Ok(Self { rowids, times, keys, has_one_key, has_all_keys })
     }
 
+    /// Whether it has an entry that lies in its [stretch](Self::stretch) of an order.
     #[inline]
-    pub fn contains(&self, entry: Entry) -> bool {
+    pub fn contains(&self, by: By, entry: Entry) -> bool {
         self.times.contains(entry.time)
             && self.rowids.contains(entry.rowid)
-            && self.keys.contains(entry.key)
+            && (by == By::Key || self.has_all_keys || self.keys.contains(entry.key))
     }
 
     /// The shortest stretch of an order that has all of it.

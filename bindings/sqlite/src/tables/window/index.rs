@@ -103,11 +103,13 @@ impl Entries {
         wanted: Wanted,
     ) -> Result<Vec<(OwnedValue, Stats)>> {
         let (mut rows, mut values, mut answer) = (Vec::new(), Vec::new(), Vec::new());
-        self.visit(region, |entry, value| {
+        let by = self.visit(region, |entry, value| {
             push(&mut rows, (entry.key, entry.time, entry.rowid, value))
         })?;
         // In one order whichever index was read, so that sums are always rounded alike.
-        rows.sort_unstable();
+        if by != By::Key {
+            rows.sort_unstable();
+        }
         for group in rows.chunk_by(|a, b| a.0 == b.0) {
             values.clear();
             reserve(&mut values, group.len())?;
@@ -127,12 +129,12 @@ impl Entries {
             .all(|(packed, _)| times.contains(Entry::unpack(By::Time, packed).time))
     }
 
-    /// Visits a region's rows, by key or by time, whichever passes fewer others.
+    /// Visits a region's rows, by key or by time, whichever passes fewer others, and says which.
     fn visit<'a>(
         &'a self,
         region: &Region,
         mut visit: impl FnMut(Entry<'a>, u64) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<By> {
         let stretches =
             [(By::Key, region.stretch(By::Key)?), (By::Time, region.stretch(By::Time)?)];
         let shortest = stretches.iter().min_by_key(|(by, it)| self.order(*by).count(it.range()));
@@ -140,12 +142,12 @@ impl Entries {
         let mut outcome = Ok(());
         let _ = self.order(*by).walk(stretch.range(), Order::Ascending, |packed, value| {
             let entry = Entry::unpack(*by, packed);
-            if region.contains(entry) {
+            if region.contains(*by, entry) {
                 outcome = visit(entry, value);
             }
             if outcome.is_ok() { Flow::Continue(()) } else { Flow::Break(()) }
         });
-        outcome
+        outcome.map(|()| *by)
     }
 
     fn stats_of(&self, values: &[u64], wanted: Wanted) -> Stats {
