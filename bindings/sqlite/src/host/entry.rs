@@ -8,8 +8,8 @@ use super::api::OK;
 pub use super::api::{Api, Handle};
 use crate::error::{Result, ensure, error};
 
-/// The first with every routine and option that is used here.
-const OLDEST_VERSION: c_int = 3_031_000;
+/// The oldest that the tests have been run on.
+const OLDEST_VERSION: c_int = 3_034_000;
 
 /// Exports the entry point, under the name that SQLite tries first whatever the file is called.
 macro_rules! entry_point {
@@ -39,7 +39,7 @@ pub unsafe fn load(
     unsafe {
         guard(api, message, || {
             let is_supported = api.libversion_number() >= OLDEST_VERSION;
-            ensure!(is_supported, ERROR, "streamdex needs SQLite 3.31 or later");
+            ensure!(is_supported, ERROR, "streamdex needs SQLite 3.34 or later");
             register(Connection { api, db })
         })
     }
