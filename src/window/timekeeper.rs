@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use super::Added;
 use super::clock::Clock;
 use super::index::check_lengths;
 use super::region::{ALL_TIMES, Interval, Slides, covers};
@@ -13,13 +12,18 @@ use crate::snapshot::{Kind, check_same, load_all, save_stream};
 pub struct Timekeeper {
     clock: Clock,
     slides: Slides,
+    advance_only: bool,
 }
 
 impl Timekeeper {
     /// One that has been told no time.
-    pub fn new(duration: i64, slide: i64) -> Result<Self> {
+    pub fn new(duration: i64, slide: i64, advance_only: bool) -> Result<Self> {
         check_lengths(duration, slide)?;
-        Ok(Self { clock: Clock::new(duration / slide, false), slides: Slides { length: slide } })
+        Ok(Self {
+            clock: Clock::new(duration / slide, advance_only),
+            slides: Slides { length: slide },
+            advance_only,
+        })
     }
 
     /// Whether an entry's time would change nothing, and need not be heard.
@@ -28,15 +32,18 @@ impl Timekeeper {
         self.clock.steady().is_some_and(|steady| covers(steady, (slide, slide)))
     }
 
-    /// Takes the time of a new entry.
-    pub fn hear(&mut self, time: i64, expire: impl FnMut(RangeInclusive<i64>)) -> Added {
+    /// Whether an entry's time has expired.
+    pub fn is_late(&self, time: i64) -> bool {
+        self.clock.is_late(self.slides.number_of(time))
+    }
+
+    /// Takes the time of a new entry, which has been stored unless it is late.
+    pub fn hear(&mut self, time: i64, expire: impl FnMut(RangeInclusive<i64>)) {
         let slide = self.slides.number_of(time);
-        if self.clock.is_late(slide) {
-            self.clock.hear_late(slide);
-            return Added::Late;
+        match self.clock.is_late(slide) {
+            true => self.clock.hear_late(slide),
+            false => self.clock.hear(slide, time, &mut in_slides(self.slides, expire)),
         }
-        self.clock.hear(slide, time, &mut in_slides(self.slides, expire));
-        Added::Stored
     }
 
     /// See [`Window::advance`](super::Window::advance).
@@ -59,24 +66,25 @@ impl Timekeeper {
     pub fn save(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         save_stream(&mut bytes, Kind::Clock, 0, |writer| {
-            writer.words(self.lengths());
+            writer.words(self.settings());
             self.clock.encode(writer);
             Ok(())
         })?;
         Ok(bytes)
     }
 
-    /// Sets a new one from a snapshot of one with the same lengths.
+    /// Sets a new one from a snapshot of one with the same settings.
     pub fn load(mut self, mut bytes: &[u8]) -> Result<Self> {
         load_all(&mut bytes, Kind::Clock, |reader| {
-            check_same("duration and slide", reader.words()?, self.lengths())?;
+            check_same("duration, slide and advance_only", reader.words()?, self.settings())?;
             self.clock.decode(reader, self.slides)
         })?;
         Ok(self)
     }
 
-    fn lengths(&self) -> [u64; 2] {
-        [self.clock.slides * self.slides.length, self.slides.length].map(|length| length as u64)
+    fn settings(&self) -> [u64; 3] {
+        let slide = self.slides.length;
+        [(self.clock.slides * slide) as u64, slide as u64, self.advance_only.into()]
     }
 }
 

@@ -25,7 +25,7 @@ impl Arguments {
             };
             let (name, value) = (name.trim().to_ascii_lowercase(), value.trim());
             let known =
-                if option_names.is_empty() { "none".into() } else { option_names.join(" and ") };
+                if option_names.is_empty() { "none".into() } else { option_names.join(", ") };
             ensure!(
                 option_names.contains(&&*name),
                 ERROR,
@@ -55,6 +55,14 @@ impl Arguments {
 
     pub fn option(&self, name: &str) -> Option<&str> {
         self.options.iter().find(|it| it.0 == name).map(|it| it.1.as_str())
+    }
+
+    pub fn flag(&self, name: &str) -> Result<bool> {
+        match self.option(name).map(str::to_ascii_lowercase).as_deref() {
+            None | Some("false" | "0") => Ok(false),
+            Some("true" | "1") => Ok(true),
+            Some(other) => Err(error!(ERROR, "`{name}` must be TRUE or FALSE, not `{other}`")),
+        }
     }
 
     pub fn integer(&self, name: &str) -> Result<Option<i64>> {

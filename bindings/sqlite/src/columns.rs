@@ -164,10 +164,11 @@ impl Column {
     /// What is to be stored for a value that a user gave.
     pub fn accept<'a>(&self, table: &str, given: Given<'a>) -> Result<Value<'a>> {
         let place = format_args!("{table}.{}", self.name);
+        if self.may_be_null && given.get()?.empty_as_null() == Value::Null {
+            return Ok(Value::Null);
+        }
         match self.kind.convert(given).map_err(|error| error.about(place))? {
-            Value::Null if !self.may_be_null => {
-                Err(error!(NOT_NULL, "NOT NULL constraint failed: {place}"))
-            }
+            Value::Null => Err(error!(NOT_NULL, "NOT NULL constraint failed: {place}")),
             Value::Text(text) if text.len() > self.longest() => Err(error!(
                 TOO_BIG,
                 "{place} holds up to {} bytes, not {}",

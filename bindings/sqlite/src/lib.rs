@@ -17,15 +17,18 @@ mod names;
 mod storage;
 mod tables;
 
+use std::rc::Rc;
+
 use error::Result;
 use host::Connection;
 
 /// Called for each connection that loads the extension.
 fn register(connection: Connection) -> Result<()> {
-    connection.add_module::<tables::RulesTable>(c"streamdex_rules")?;
-    connection.add_module::<tables::IntervalsTable>(c"streamdex_intervals")?;
-    connection.add_module::<tables::OrderedTable>(c"streamdex_ordered")?;
-    connection.add_module::<tables::WindowTable>(c"streamdex_window")?;
+    let shelf = Rc::new(storage::Shelf::default());
+    connection.add_module::<tables::RulesTable>(c"streamdex_rules", shelf.clone())?;
+    connection.add_module::<tables::IntervalsTable>(c"streamdex_intervals", shelf.clone())?;
+    connection.add_module::<tables::OrderedTable>(c"streamdex_ordered", shelf.clone())?;
+    connection.add_module::<tables::WindowTable>(c"streamdex_window", shelf)?;
     connection.add_function::<tables::StatsFunction<false>>(c"streamdex_stats")?;
     connection.add_function::<tables::StatsFunction<true>>(c"streamdex_key_stats")
 }

@@ -27,6 +27,7 @@ macro_rules! routines {
     ($($position:literal $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;)*) => {
         impl Api {$(
             #[inline]
+            #[allow(clippy::too_many_arguments)]
             pub unsafe fn $name(self, $($argument: $type),*) $(-> $result)? {
                 type Routine = unsafe extern "C" fn($($type),*) $(-> $result)?;
                 // SAFETY: the host's version has this routine, and the caller keeps its contract.
@@ -53,6 +54,7 @@ routines! {
     83 result_int64(context: Handle, integer: i64);
     84 result_null(context: Handle);
     94 step(statement: Handle) -> c_int;
+    95 table_column_metadata(db: Handle, schema: *const c_char, table: *const c_char, column: *const c_char, kind: Handle, collation: Handle, not_null: Handle, key: Handle, counts: Handle) -> c_int;
     102 value_blob(value: Handle) -> *const u8;
     103 value_bytes(value: Handle) -> c_int;
     105 value_double(value: Handle) -> f64;
@@ -61,8 +63,9 @@ routines! {
     109 value_text(value: Handle) -> *const u8;
     113 value_type(value: Handle) -> c_int;
     118 clear_bindings(statement: Handle) -> c_int;
-    119 create_module_v2(db: Handle, name: *const c_char, module: *const c_void, data: Api, drop: Option<Destructor>) -> c_int;
+    119 create_module_v2(db: Handle, name: *const c_char, module: *const c_void, data: *mut c_void, drop: Destructor) -> c_int;
     127 file_control(db: Handle, schema: *const c_char, op: c_int, data: *mut c_void) -> c_int;
+    148 randomness(len: c_int, bytes: *mut c_void);
     166 extended_errcode(db: Handle) -> c_int;
     178 vtab_on_conflict(db: Handle) -> c_int;
     193 bind_blob64(statement: Handle, at: c_int, bytes: *const u8, len: u64, drop: isize) -> c_int;
@@ -110,4 +113,10 @@ pub unsafe fn bytes_of<'a>(string: *const c_char) -> &'a [u8] {
 pub unsafe fn array<'a, T>(items: *const T, len: c_int) -> &'a [T] {
     // SAFETY: the caller's.
     if len <= 0 { &[] } else { unsafe { std::slice::from_raw_parts(items, len as usize) } }
+}
+
+/// The destructor of a `Box<T>` that SQLite was given.
+pub unsafe extern "C" fn drop_box<T>(pointer: *mut c_void) {
+    // SAFETY: SQLite calls it once, even if the call that took the box failed.
+    drop(unsafe { Box::from_raw(pointer.cast::<T>()) });
 }

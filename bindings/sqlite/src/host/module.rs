@@ -5,11 +5,12 @@
 //! `unsafe` block in them.
 #![allow(clippy::undocumented_unsafe_blocks)]
 
+use std::any::Any;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::ptr;
 use std::rc::Rc;
 
-use super::api::{Api, Handle, OK, array, bytes_of};
+use super::api::{Api, Handle, OK, array, bytes_of, drop_box};
 use super::entry::guard;
 use super::planner::IndexInfo;
 use super::{Change, Connection, Cursor, Definition, Given, Output, Plan, Planner};
@@ -20,6 +21,11 @@ const CONSTRAINT_SUPPORT: c_int = 1;
 /// It may be used in the views and triggers of a schema that is not trusted.
 const INNOCUOUS: c_int = 2;
 const ON_CONFLICT_REPLACE: c_int = 5;
+
+struct ModuleData {
+    api: Api,
+    context: Rc<dyn Any>,
+}
 
 /// It starts with `sqlite3_vtab`, which SQLite writes to, so no reference is made to the whole.
 #[repr(C)]
@@ -41,7 +47,7 @@ struct RawCursor<T: Table> {
 
 type Connect<T> = unsafe extern "C" fn(
     Handle,
-    Api,
+    &ModuleData,
     c_int,
     *const *const c_char,
     *mut *mut RawTable<T>,
@@ -129,19 +135,27 @@ impl<T: StoredTable> Module<T> {
 }
 
 impl Connection {
-    /// Adds a module for `CREATE VIRTUAL TABLE`.
-    pub fn add_module<T: StoredTable>(self, name: &CStr) -> Result<()> {
-        self.add(name, &Module::<T>::STORED)
+    /// Adds a module for `CREATE VIRTUAL TABLE`. Each of its tables is given the `context`.
+    pub fn add_module<T: StoredTable>(self, name: &CStr, context: Rc<dyn Any>) -> Result<()> {
+        self.add(name, &Module::<T>::STORED, context)
     }
 
     /// Adds a function whose value is a table.
     pub fn add_function<T: Table>(self, name: &CStr) -> Result<()> {
-        self.add(name, &Module::<T>::FUNCTION)
+        self.add(name, &Module::<T>::FUNCTION, Rc::new(()))
     }
 
-    fn add<T: Table>(self, name: &CStr, module: &'static Module<T>) -> Result<()> {
+    fn add<T: Table>(
+        self,
+        name: &CStr,
+        module: &'static Module<T>,
+        context: Rc<dyn Any>,
+    ) -> Result<()> {
         let (Self { api, db }, module) = (self, ptr::from_ref(module).cast());
-        self.check(unsafe { api.create_module_v2(db, name.as_ptr(), module, api, None) })
+        let data = Box::into_raw(Box::new(ModuleData { api, context })).cast();
+        self.check(unsafe {
+            api.create_module_v2(db, name.as_ptr(), module, data, drop_box::<ModuleData>)
+        })
     }
 }
 
@@ -151,14 +165,20 @@ unsafe fn text_of<'a>(string: *const c_char) -> Result<&'a str> {
 }
 
 unsafe fn new_table<T: Table>(
-    connection: Connection,
+    db: Handle,
+    &ModuleData { api, ref context }: &ModuleData,
     words: &[*const c_char],
     prepare: impl FnOnce(&T) -> Result<()>,
 ) -> Result<*mut RawTable<T>> {
-    let Connection { api, db } = connection;
+    let (connection, context) = (Connection { api, db }, context.clone());
     let words: Vec<&str> = words.iter().map(|&it| unsafe { text_of(it) }).collect::<Result<_>>()?;
-    let definition =
-        Definition { connection, schema: words[1], name: words[2], arguments: &words[3..] };
+    let definition = Definition {
+        connection,
+        context,
+        schema: words[1],
+        name: words[2],
+        arguments: &words[3..],
+    };
     let (table, columns) = T::connect(&definition).map_err(|error| error.about(words[0]))?;
     let sql = CString::new(format!("CREATE TABLE t{columns}")).expect("the names were C strings");
     unsafe {
@@ -192,7 +212,7 @@ unsafe fn with_cursor<T: Table>(
 
 unsafe extern "C" fn create<T: StoredTable>(
     db: Handle,
-    api: Api,
+    data: &ModuleData,
     count: c_int,
     words: *const *const c_char,
     out: *mut *mut RawTable<T>,
@@ -200,24 +220,23 @@ unsafe extern "C" fn create<T: StoredTable>(
 ) -> c_int {
     let prepare = |table: &T| table.storage().create();
     unsafe {
-        guard(api, message, || {
-            new_table(Connection { api, db }, array(words, count), prepare).map(|it| out.write(it))
+        guard(data.api, message, || {
+            new_table(db, data, array(words, count), prepare).map(|it| out.write(it))
         })
     }
 }
 
 unsafe extern "C" fn connect<T: Table>(
     db: Handle,
-    api: Api,
+    data: &ModuleData,
     count: c_int,
     words: *const *const c_char,
     out: *mut *mut RawTable<T>,
     message: *mut *mut c_char,
 ) -> c_int {
     unsafe {
-        guard(api, message, || {
-            new_table(Connection { api, db }, array(words, count), |_| Ok(()))
-                .map(|it| out.write(it))
+        guard(data.api, message, || {
+            new_table(db, data, array(words, count), |_| Ok(())).map(|it| out.write(it))
         })
     }
 }
@@ -243,7 +262,7 @@ unsafe extern "C" fn rename<T: StoredTable>(raw: *mut RawTable<T>, name: *const 
 
 unsafe extern "C" fn shadow_name<T: StoredTable>(suffix: *const c_char) -> c_int {
     let suffix = unsafe { bytes_of(suffix) };
-    T::SHADOW_NAMES.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(suffix)).into()
+    T::Storage::SHADOW_NAMES.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(suffix)).into()
 }
 
 unsafe extern "C" fn update<T: StoredTable>(

@@ -16,6 +16,8 @@ pub const ROWID: i32 = -1;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Op {
     Equal,
+    /// `Equal` after a table's 16th constraint, which SQLite tests again whatever it is told.
+    EqualAgain,
     Is,
     Less,
     AtMost,
@@ -25,7 +27,7 @@ pub enum Op {
 }
 
 /// SQLite's number for each operator, and its sign in a plan.
-const OPS: [(u8, Op, &str); 7] = [
+const OPS: [(u8, Op, &str); 8] = [
     (2, Op::Equal, "="),
     (8, Op::AtMost, "<="),
     (32, Op::AtLeast, ">="),
@@ -33,11 +35,12 @@ const OPS: [(u8, Op, &str); 7] = [
     (4, Op::Greater, ">"),
     (72, Op::Is, "is"),
     (64, Op::Match, "match"),
+    (2, Op::EqualAgain, "=="),
 ];
 
 impl Op {
     pub fn is_equality(self) -> bool {
-        matches!(self, Self::Equal | Self::Is)
+        matches!(self, Self::Equal | Self::EqualAgain | Self::Is)
     }
 
     /// Whether it keeps a column from being too low.
@@ -100,13 +103,6 @@ pub struct Constraint {
     pub is_binary: bool,
 }
 
-impl Constraint {
-    /// Whether SQLite makes the test again on each row, even if it is told that it need not.
-    pub fn is_always_checked(&self) -> bool {
-        self.position >= 16
-    }
-}
-
 pub struct Planner<'a> {
     api: Api,
     info: &'a mut IndexInfo,
@@ -126,6 +122,7 @@ impl<'a> Planner<'a> {
         let info: *mut c_void = (&raw mut *self.info).cast();
         let known = all.iter().enumerate().filter_map(|(position, raw)| {
             let (_, op, _) = *OPS.iter().find(|it| it.0 == raw.op)?;
+            let op = if op == Op::Equal && position >= 16 { Op::EqualAgain } else { op };
             // SAFETY: the constraint exists, and the name is read at once.
             let collation = unsafe { bytes_of(self.api.vtab_collation(info, position as c_int)) };
             let (is_usable, is_binary) =
@@ -142,9 +139,16 @@ impl<'a> Planner<'a> {
         order.iter().map(|it| (it.column, it.is_descending != 0))
     }
 
-    /// Whether the statement may read a column. Those from the 64th on share an answer.
-    pub fn reads(&self, column: i32) -> bool {
-        self.info.columns_used >> column.min(63) & 1 != 0
+    /// Whether the statement is known to name a column. SQLite does not tell those from the 64th on
+    /// apart, and takes an `UPDATE` to name all.
+    pub fn names(&self, column: i32) -> bool {
+        let used = self.info.columns_used;
+        column < 63 && used != u64::MAX && used >> column & 1 != 0
+    }
+
+    /// Whether it may read one of the first 63.
+    pub fn may_read(&self, column: i32) -> bool {
+        self.info.columns_used >> column & 1 != 0
     }
 
     /// Has the cursor given a constraint's value. If it `is_decisive`, every row will pass the test.

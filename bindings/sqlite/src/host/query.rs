@@ -2,11 +2,11 @@
 
 use std::any::Any;
 use std::cell::Cell;
-use std::ffi::{c_int, c_uint, c_void};
+use std::ffi::{c_int, c_uint};
 use std::ptr;
 use std::rc::Rc;
 
-use super::api::{Handle, TRANSIENT, UTF8};
+use super::api::{Handle, TRANSIENT, UTF8, drop_box};
 use super::value::SHARED;
 use super::{Connection, Given, Value};
 use crate::error::{Code, Error, Result};
@@ -83,16 +83,17 @@ impl Query {
 
     /// Its one parameter is NULL to SQL, and [`Given::shared`] to the extension.
     pub fn run_with(&self, shared: Rc<dyn Any>) -> Result<Rows> {
-        unsafe extern "C" fn release(pointer: *mut c_void) {
-            // SAFETY: it is the box made below, which SQLite releases once, even if binding fails.
-            drop(unsafe { Box::from_raw(pointer.cast::<Rc<dyn Any>>()) });
-        }
-
         let (rows, connection) = (self.start()?, self.0.connection);
         let pointer = Box::into_raw(Box::new(shared)).cast();
         // SAFETY: the statement is not running, and the mark is static.
         connection.check(unsafe {
-            connection.api.bind_pointer(rows.statement, 1, pointer, SHARED.as_ptr(), release)
+            connection.api.bind_pointer(
+                rows.statement,
+                1,
+                pointer,
+                SHARED.as_ptr(),
+                drop_box::<Rc<dyn Any>>,
+            )
         })?;
         Ok(rows)
     }

@@ -1,5 +1,6 @@
 //! What a virtual table must do.
 
+use std::any::Any;
 use std::rc::Rc;
 
 use super::api::{Api, Handle};
@@ -9,6 +10,8 @@ use crate::error::Result;
 /// The parts of `CREATE VIRTUAL TABLE schema.name USING module(arguments)`.
 pub struct Definition<'a> {
     pub connection: Connection,
+    /// What the module was added with.
+    pub context: Rc<dyn Any>,
     pub schema: &'a str,
     pub name: &'a str,
     pub arguments: &'a [&'a str],
@@ -39,19 +42,25 @@ pub trait Cursor {
 
 /// A table that has rows of its own.
 pub trait StoredTable: Table {
-    /// Each shadow table has the table's name, an underscore and one of these.
-    const SHADOW_NAMES: &[&str];
+    type Storage: Storage;
 
-    fn storage(&self) -> &impl Storage;
+    fn storage(&self) -> &Self::Storage;
 
-    /// Removes the row with a rowid, or in a table without them a key.
-    fn delete(&self, id: Given) -> Result<()>;
+    fn delete(&self, id: Given) -> Result<()> {
+        self.storage().delete(id)
+    }
 
-    /// Inserts or updates a row. Returns its rowid, if it has one.
+    /// Inserts or updates a row. Returns its rowid, if it has one and was stored.
     fn write(&self, change: &Change) -> Result<Option<i64>>;
 }
 
 pub trait Storage {
+    /// Each shadow table has the table's name, an underscore and one of these.
+    const SHADOW_NAMES: &[&str];
+
+    /// Removes the row with a rowid, or in a table without them a key.
+    fn delete(&self, id: Given) -> Result<()>;
+
     fn create(&self) -> Result<()>;
     fn destroy(&self) -> Result<()>;
     fn rename(&self, name: &str) -> Result<()>;

@@ -29,6 +29,11 @@ pub type Value<'a> = Datum<&'a [u8]>;
 pub type OwnedValue = Datum<Vec<u8>>;
 
 impl Value<'_> {
+    /// The shell imports a CSV file's empty field as empty text, even among numbers.
+    pub fn empty_as_null(self) -> Self {
+        if self == Self::Text(b"") { Self::Null } else { self }
+    }
+
     pub fn copied(self) -> Result<OwnedValue> {
         Ok(match self {
             Self::Null => Datum::Null,

@@ -66,6 +66,10 @@ impl Config {
         }
     }
 
+    pub fn add(&self, name: &str, amount: i64) -> Result<()> {
+        self.set(name, Value::Integer(self.count(name)?.saturating_add(amount).max(0)))
+    }
+
     pub fn set(&self, name: &str, value: Value) -> Result<()> {
         self.set.execute(&[Value::Text(name.as_bytes()), value])
     }

@@ -8,7 +8,7 @@ use crate::error::{Code, Result, push};
 use crate::host::{Rows, Value};
 
 /// What a table keeps in memory. A row's values suit their columns, and the first is its id.
-pub trait Index {
+pub trait Index: 'static {
     /// Any that the shadow table of rows is to have, each after a comma.
     const CONSTRAINTS: &str = "";
 
@@ -32,12 +32,13 @@ pub(super) struct Follower<I> {
     /// that is known. Empty unless the index is whole.
     applied: Vec<Entry>,
     /// The database's, when they were applied.
-    data_version: u32,
+    data_version: Option<u32>,
+    edition: u64,
 }
 
 impl<I: Index> Follower<I> {
     pub fn new(index: I) -> Self {
-        Self { index, applied: Vec::new(), data_version: 0 }
+        Self { index, applied: Vec::new(), data_version: None, edition: 0 }
     }
 
     pub fn index(&self) -> &I {
@@ -48,24 +49,31 @@ impl<I: Index> Follower<I> {
         !self.applied.is_empty()
     }
 
-    /// Says whether anything had changed. If it fails on the way, the index is given up.
-    pub fn catch_up(&mut self, shadow: &Shadow) -> Result<bool> {
+    /// A number that is the same for as long as the index's contents are.
+    pub fn edition(&self) -> u64 {
+        self.edition
+    }
+
+    /// If it fails on the way, the index is given up.
+    pub fn catch_up(&mut self, shadow: &Shadow) -> Result<()> {
         shadow.config.check_format()?;
         let last = shadow.log.last()?;
-        if self.applied.last().is_some_and(|entry| entry.mark == last) {
-            return Ok(false);
+        if self.applied.last().is_none_or(|entry| entry.mark != last) {
+            self.edition += 1;
+            self.applied =
+                self.apply_through(last.number, shadow).inspect_err(|_| self.index.clear())?;
+            self.data_version = shadow.home.data_version();
         }
+        Ok(())
+    }
+
+    fn apply_through(&mut self, last: i64, shadow: &Shadow) -> Result<Vec<Entry>> {
         let applied = mem::take(&mut self.applied);
-        let caught_up = || {
-            let applied = match self.replay(applied, shadow)? {
-                Some(applied) => applied,
-                None => self.build(shadow, last.number)?,
-            };
-            self.index.refresh(shadow).map(|()| applied)
+        let applied = match self.replay(applied, shadow)? {
+            Some(applied) => applied,
+            None => self.build(shadow, last)?,
         };
-        self.applied = { caught_up }().inspect_err(|_| self.index.clear())?;
-        self.data_version = shadow.home.data_version();
-        Ok(true)
+        self.index.refresh(shadow).map(|()| applied)
     }
 
     /// Returns the entries that are then applied, unless the log does not lead from them to now.

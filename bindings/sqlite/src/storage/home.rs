@@ -36,8 +36,20 @@ impl Home {
         Query::new(self.connection, sql)
     }
 
-    pub fn data_version(&self) -> u32 {
+    pub fn data_version(&self) -> Option<u32> {
         self.connection.data_version(&self.schema)
+    }
+
+    pub fn is_attached(&self) -> bool {
+        self.data_version().is_some()
+    }
+
+    pub fn exists(&self) -> bool {
+        CString::new(&*self.name).is_ok_and(|name| self.connection.has_table(&self.schema, &name))
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        (&self.schema, &self.name) == (&other.schema, &other.name)
     }
 
     pub fn destroy(&self) -> Result<()> {

@@ -46,7 +46,7 @@ impl Log {
         let select = format!("SELECT number, stamp, id FROM {table}");
         Self {
             home: home.clone(),
-            append: home.query(format!("INSERT INTO {table}(stamp, id) VALUES (random(), ?1)")),
+            append: home.query(format!("INSERT INTO {table}(stamp, id) VALUES (?1, ?2)")),
             last: home.query(format!("{select} ORDER BY number DESC LIMIT 1")),
             from: home.query(format!("{select} WHERE number >= ?1 ORDER BY number")),
             room: Cell::new(0),
@@ -69,20 +69,21 @@ impl Log {
 
     pub fn append(&self, id: Value) -> Result<()> {
         self.room.set(self.room.get() - 1);
-        self.append.execute(&[id])
+        self.append.execute(&[self.new_stamp(), id])
     }
 
-    /// Makes the query that [`append_all`](Self::append_all) runs, for the rows that meet a condition.
+    /// Makes the query that [`append_all`](Self::append_all) runs, for the rows that meet a
+    /// condition with two parameters.
     pub fn query_to_append(&self, condition: &str) -> Query {
         let [log, rows] = ["changes", "rows"].map(|suffix| self.home.table(suffix));
         self.home.query(format!(
-            "INSERT INTO {log}(stamp, id) SELECT random(), id FROM {rows} WHERE {condition}"
+            "INSERT INTO {log}(stamp, id) SELECT ?3, id FROM {rows} WHERE {condition}"
         ))
     }
 
-    pub fn append_all(&self, query: &Query, parameters: &[Value]) -> Result<()> {
+    pub fn append_all(&self, query: &Query, [first, second]: [Value; 2]) -> Result<()> {
         self.room.set(0);
-        query.execute(parameters)
+        query.execute(&[first, second, self.new_stamp()])
     }
 
     pub fn last(&self) -> Result<Mark> {
@@ -121,6 +122,10 @@ impl Log {
         let delete = self.home.query(format!("DELETE FROM {log} WHERE number <= ?1"));
         delete.execute(&[Value::Integer(last - kept)])?;
         config.set("trim_at", Value::Integer(last + kept))
+    }
+
+    fn new_stamp(&self) -> Value<'static> {
+        Value::Integer(self.home.connection.random())
     }
 
     fn mark(&self, row: &Rows) -> Result<Mark> {

@@ -18,13 +18,15 @@ mod follower;
 mod home;
 mod log;
 mod shadow;
+mod shelf;
 
 use std::cell::{Cell, Ref, RefCell};
+use std::rc::Rc;
 
 use follower::Follower;
 pub use follower::Index;
-pub use home::SHADOW_NAMES;
 pub use shadow::{Removal, Shadow};
+pub use shelf::Shelf;
 
 use crate::columns::Column;
 use crate::error::{Error, Result, error};
@@ -32,22 +34,21 @@ use crate::host::{Change, Definition, Given, ROWID, Storage, Value};
 
 pub struct Store<I> {
     pub shadow: Shadow,
-    follower: RefCell<Follower<I>>,
+    follower: Rc<RefCell<Follower<I>>>,
+    shelf: Rc<Shelf>,
     /// The rows may have changed since the index last caught up.
     may_be_behind: Cell<bool>,
-    /// How often the index has changed.
-    edition: Cell<u64>,
 }
 
 impl<I: Index> Store<I> {
     /// The first column is the rowid or the key, and the index is empty.
     pub fn new(definition: &Definition, columns: Vec<Column>, index: I) -> Self {
-        Self {
-            shadow: Shadow::new(definition, columns),
-            follower: RefCell::new(Follower::new(index)),
-            may_be_behind: Cell::new(true),
-            edition: Cell::new(0),
-        }
+        let shadow = Shadow::new(definition, columns);
+        let shelf: Rc<Shelf> =
+            definition.context.clone().downcast().expect("modules have the shelf");
+        let new = RefCell::new(Follower::new(index));
+        let follower = shelf.share(&shadow.home, definition.arguments.join(","), new);
+        Self { shadow, follower, shelf, may_be_behind: Cell::new(true) }
     }
 
     /// Another connection may have committed since the last statement, but not during this one.
@@ -58,15 +59,16 @@ impl<I: Index> Store<I> {
     /// The index, equal to the stored rows.
     #[inline]
     pub fn index(&self) -> Result<Ref<'_, I>> {
-        if self.may_be_behind.get() {
+        // Another view of the table may have had to give the index up.
+        if self.may_be_behind.get() || !self.follower()?.is_built() {
             self.catch_up()?;
         }
-        Ok(Ref::map(self.follower.try_borrow().map_err(|_| self.in_use())?, Follower::index))
+        Ok(Ref::map(self.follower()?, Follower::index))
     }
 
-    /// A number that is the same for as long as [`index`](Self::index) gives the same contents.
+    /// That of the [`index`](Self::index) just given: the same for as long as its contents are.
     pub fn edition(&self) -> u64 {
-        self.edition.get()
+        self.follower.borrow().edition()
     }
 
     /// The rowid that a change asks for, or NULL if the table is to choose one.
@@ -86,18 +88,13 @@ impl<I: Index> Store<I> {
         self.change(|shadow| shadow.write(old, row, change.replaces))
     }
 
-    /// The id is converted like a new one, since SQLite may hand back a whole `REAL` as an integer.
-    pub fn delete(&self, id: Given) -> Result<()> {
-        self.change(|shadow| shadow.delete(self.accept(0, id)?))
-    }
-
     /// Every change to the shadow tables goes through here.
     pub fn change<R>(&self, change: impl FnOnce(&Shadow) -> Result<R>) -> Result<R> {
         let Shadow { config, log, .. } = &self.shadow;
         config.check_format()?;
         if log.is_due_for_trimming(config)? {
             // Otherwise a long transaction would cost its own connection a rebuild.
-            if self.follower.try_borrow().map_err(|_| self.in_use())?.is_built() {
+            if self.follower()?.is_built() {
                 self.catch_up()?;
             }
             log.trim(config)?;
@@ -107,12 +104,15 @@ impl<I: Index> Store<I> {
         outcome
     }
 
+    #[inline]
+    fn follower(&self) -> Result<Ref<'_, Follower<I>>> {
+        self.follower.try_borrow().map_err(|_| self.in_use())
+    }
+
     fn catch_up(&self) -> Result<()> {
-        let mut follower = self.follower.try_borrow_mut().map_err(|_| self.in_use())?;
-        let has_changed = follower.catch_up(&self.shadow);
-        self.edition.set(self.edition.get() + u64::from(!matches!(has_changed, Ok(false))));
-        self.may_be_behind.set(has_changed.is_err());
-        has_changed.map(drop)
+        self.follower.try_borrow_mut().map_err(|_| self.in_use())?.catch_up(&self.shadow)?;
+        self.may_be_behind.set(false);
+        Ok(())
     }
 
     /// Only a hook of the host's, called from one of the table's own statements, can meet this.
@@ -123,12 +123,19 @@ impl<I: Index> Store<I> {
 }
 
 impl<I: Index> Storage for Store<I> {
+    const SHADOW_NAMES: &[&str] = home::SHADOW_NAMES;
+
+    /// The id is converted like a new one, since SQLite may hand back a whole `REAL` as an integer.
+    fn delete(&self, id: Given) -> Result<()> {
+        self.change(|shadow| shadow.delete(self.accept(0, id)?))
+    }
+
     fn create(&self) -> Result<()> {
         self.shadow.create(I::CONSTRAINTS)
     }
 
     fn destroy(&self) -> Result<()> {
-        self.shadow.home.destroy()
+        self.shadow.home.destroy().map(|()| self.shelf.forget(&self.shadow.home))
     }
 
     fn rename(&self, name: &str) -> Result<()> {
@@ -137,5 +144,13 @@ impl<I: Index> Storage for Store<I> {
 
     fn note_rollback(&self) {
         self.may_be_behind.set(true);
+    }
+}
+
+impl<I> Drop for Store<I> {
+    fn drop(&mut self) {
+        if !self.shadow.home.is_attached() {
+            self.shelf.forget(&self.shadow.home);
+        }
     }
 }

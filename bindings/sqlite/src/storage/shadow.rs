@@ -24,7 +24,7 @@ pub struct Shadow {
     one: Query,
 }
 
-/// Deletes the rows that meet a condition.
+/// Deletes the rows that meet a condition with two parameters.
 pub struct Removal {
     log: Query,
     delete: Query,
@@ -141,9 +141,9 @@ impl Shadow {
         Removal { log: self.log.query_to_append(condition), delete: self.home.query(delete) }
     }
 
-    pub fn remove(&self, removal: &Removal, parameters: &[Value]) -> Result<()> {
+    pub fn remove(&self, removal: &Removal, parameters: [Value; 2]) -> Result<()> {
         self.log.append_all(&removal.log, parameters)?;
-        removal.delete.execute(parameters)
+        removal.delete.execute(&parameters)
     }
 
     /// Sets a value in the config that indexes depend on.

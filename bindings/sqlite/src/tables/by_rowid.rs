@@ -13,8 +13,8 @@ use crate::storage::{Index, Shadow, Store};
 /// The way of a plan that reads the shadow table.
 pub const SCAN: &str = "scan";
 
-/// The flag of such a plan that goes backwards. The table may use the others.
-pub const DESCENDS: i32 = 1;
+/// The flag of such a plan that goes backwards.
+const DESCENDS: i32 = 1;
 
 pub struct Scan([Query; 2]);
 
@@ -30,16 +30,16 @@ impl Scan {
         Limits::on(ROWID, Type::Integer, constraints)
     }
 
-    pub fn plan(mut planner: Planner, rowids: &Limits, mut flags: i32) -> Result<()> {
+    pub fn plan(mut planner: Planner, rowids: &Limits) -> Result<()> {
         rowids.take(&mut planner);
         if rowids.has_equality() {
             planner.give_one_row_at_most();
         }
-        let order = planner.order().next();
-        if let Some((ROWID, descends)) = order {
+        let order = planner.order().next().filter(|it| it.0 == ROWID);
+        if order.is_some() {
             planner.give_order();
-            flags |= if descends { DESCENDS } else { 0 };
         }
+        let flags = if order.is_some_and(|it| it.1) { DESCENDS } else { 0 };
         let rows = rowids.rows(1);
         planner.choose(SCAN, flags, rows, 30.0 + 3.0 * rows as f64)
     }
@@ -62,7 +62,7 @@ impl RowidCursor {
         plan.terms().try_for_each(|(_, op, given)| rowids.narrow(Type::Integer, op, given))?;
         // Ending the last run first frees its statement for this one.
         self.stored = None;
-        self.stored = Some(scan.0[(plan.flags & DESCENDS) as usize].run(&rowids.integers())?);
+        self.stored = Some(scan.0[usize::from(plan.flags == DESCENDS)].run(&rowids.integers())?);
         Ok(())
     }
 
@@ -89,7 +89,7 @@ impl RowidCursor {
     pub fn step<I: Index>(
         &mut self,
         store: &Store<I>,
-        check: impl Fn(&I, u64) -> bool,
+        check: impl Fn(&I, u64) -> Result<bool>,
     ) -> Result<bool> {
         if let Some(rows) = &mut self.stored {
             let is_on_row = rows.step()?;
@@ -104,7 +104,7 @@ impl RowidCursor {
         while let Some(&id) = self.found.get(self.passed) {
             (self.rowid, self.passed) = (id as i64, self.passed + 1);
             let index = store.index()?;
-            if store.edition() == self.edition || check(&index, id) {
+            if store.edition() == self.edition || check(&index, id)? {
                 return Ok(true);
             }
         }

@@ -13,9 +13,9 @@ use crate::arguments::declared;
 use crate::bounds::{Limits, Numbers, USUAL_ROWS};
 use crate::columns::{Column, Type, integer_of, number_key};
 use crate::error::{Result, ensure, error};
-use crate::host::{Change, Cursor, Definition, Given, Op, Output, Plan, Planner};
-use crate::host::{Storage, StoredTable, Table, Value};
-use crate::storage::{Index, SHADOW_NAMES, Store};
+use crate::host::{Change, Cursor, Definition, Op, Output, Plan, Planner};
+use crate::host::{StoredTable, Table, Value};
+use crate::storage::{Index, Store};
 
 const LOW: i32 = 0;
 const HIGH: i32 = 1;
@@ -46,14 +46,20 @@ impl Index for Intervals {
     }
 
     fn put(&mut self, row: &[Value]) -> Result<()> {
-        let [low, high] = [row[1], row[2]].map(|bound| key::to_i64(number_key(bound)));
-        ensure!(low <= high, DAMAGED, "its low is above its high");
+        let [low, high] = keys_of(row)?;
         Ok(self.0.replace(id_of(row[0]), Predicate::new(Test::Between, low, high)).map(drop)?)
     }
 
     fn remove(&mut self, id: Value) {
         self.0.delete(id_of(id));
     }
+}
+
+/// The bounds of a stored row, as the index holds them.
+fn keys_of(row: &[Value]) -> Result<[i64; 2]> {
+    let [low, high] = [row[1], row[2]].map(|bound| key::to_i64(number_key(bound)));
+    ensure!(low <= high, DAMAGED, "its low is above its high");
+    Ok([low, high])
 }
 
 pub struct IntervalsTable {
@@ -89,7 +95,7 @@ impl Table for IntervalsTable {
         };
         let rowids = Scan::rowids(&constraints);
         if rowids.rows(1) <= rows {
-            return Scan::plan(planner, &rowids, 0);
+            return Scan::plan(planner, &rowids);
         }
         bounds.iter().for_each(|limits| limits.take(&mut planner));
         planner.choose("overlap", 0, rows, 5.0 + rows as f64)
@@ -107,14 +113,10 @@ impl Table for IntervalsTable {
 }
 
 impl StoredTable for IntervalsTable {
-    const SHADOW_NAMES: &[&str] = SHADOW_NAMES;
+    type Storage = Store<Intervals>;
 
-    fn storage(&self) -> &impl Storage {
+    fn storage(&self) -> &Self::Storage {
         &self.store
-    }
-
-    fn delete(&self, id: Given) -> Result<()> {
-        self.store.delete(id)
     }
 
     fn write(&self, change: &Change) -> Result<Option<i64>> {
@@ -178,13 +180,15 @@ impl Cursor for IntervalsCursor {
 
     fn step(&mut self) -> Result<bool> {
         self.fetched.update(|rows| rows.saturating_sub(1));
-        self.rows.step(&self.table.store, |intervals, id| intervals.has_within(id, self.bounds))
+        self.rows.step(&self.table.store, |intervals, id| Ok(intervals.has_within(id, self.bounds)))
     }
 
     fn column(&self, column: i32, output: Output) -> Result<()> {
         let (IntervalsTable { store, kind, .. }, column) = (&*self.table, column as usize);
         if let Some(row) = self.rows.stored() {
-            output.set(store.shadow.read(row)?[column + 1]);
+            let row = store.shadow.read(row)?;
+            keys_of(&row).map_err(|error| store.shadow.damaged(row[0], error.message))?;
+            output.set(row[column + 1]);
             return Ok(());
         }
         let intervals = store.index()?;

@@ -12,10 +12,10 @@ use crate::arguments::{Arguments, declared};
 use crate::bounds::{Bounds, Limits, Numbers};
 use crate::columns::{Column, Type, bits_of, key_of};
 use crate::error::{Result, ensure, error};
-use crate::host::{Change, Cursor, Definition, Given, Output, OwnedValue, Plan, Planner};
-use crate::host::{Storage, StoredTable, Table, Value};
+use crate::host::{Change, Cursor, Definition, Output, OwnedValue, Plan, Planner};
+use crate::host::{StoredTable, Table, Value};
 use crate::names::Quoted;
-use crate::storage::{Index, SHADOW_NAMES, Store};
+use crate::storage::{Index, Store};
 
 const KEY: i32 = 0;
 const VALUE: i32 = 1;
@@ -91,14 +91,10 @@ impl Table for OrderedTable {
 }
 
 impl StoredTable for OrderedTable {
-    const SHADOW_NAMES: &[&str] = SHADOW_NAMES;
+    type Storage = Store<AnyIndex>;
 
-    fn storage(&self) -> &impl Storage {
+    fn storage(&self) -> &Self::Storage {
         &self.store
-    }
-
-    fn delete(&self, id: Given) -> Result<()> {
-        self.store.delete(id)
     }
 
     fn write(&self, change: &Change) -> Result<Option<i64>> {

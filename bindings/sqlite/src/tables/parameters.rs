@@ -5,25 +5,37 @@ use std::ops::Range;
 use crate::error::{Result, ensure};
 use crate::host::{Constraint, Op, OwnedValue, Plan, Planner, Value};
 
-/// One equality for each of some columns that has any, or `None` if one cannot be used yet.
-pub fn choose(constraints: &[Constraint], columns: Range<i32>) -> Option<Vec<Constraint>> {
-    let all = constraints.iter().filter(|it| columns.contains(&it.column) && it.op.is_equality());
-    let mut chosen: Vec<Constraint> = Vec::new();
-    let is_among = |chosen: &[Constraint], it: &Constraint| {
-        chosen.iter().any(|other| other.column == it.column)
-    };
-    for constraint in all.clone().filter(|it| it.is_usable) {
-        if !is_among(&chosen, constraint) {
-            chosen.push(*constraint);
-        }
-    }
-    { all }.all(|it| is_among(&chosen, it)).then_some(chosen)
+/// Their type. It has SQLite convert nothing that they are compared with.
+pub const HIDDEN: &str = "BLOB HIDDEN";
+
+/// The way of a plan that must fail, because the statement uses an input that it does not give.
+pub const INCOMPLETE: &str = "incomplete";
+
+pub enum Choice {
+    /// One equality for each input that has any.
+    Ready(Vec<Constraint>),
+    /// One of those needs a table that is joined later.
+    TooEarly,
+    /// An input with no equality is used, as in `x > 5` or `x = 1 OR y = 2`. It would be NULL there.
+    Incomplete,
 }
 
-/// Takes what was chosen, and returns the flags for the plan.
-pub fn take(planner: &mut Planner, chosen: &[Constraint]) -> i32 {
-    chosen.iter().for_each(|constraint| planner.take(constraint, true));
-    chosen.iter().take_while(|it| !it.is_always_checked()).count() as i32
+pub fn choose(planner: &Planner, constraints: &[Constraint], columns: Range<i32>) -> Choice {
+    let (mut chosen, mut is_complete) = (Vec::new(), true);
+    for column in columns {
+        let tests = || constraints.iter().filter(|it| it.column == column);
+        match tests().find(|it| it.op.is_equality() && it.is_usable) {
+            Some(equality) => chosen.push(*equality),
+            None if tests().any(|it| it.op.is_equality()) => return Choice::TooEarly,
+            None => is_complete &= tests().next().is_none() && !planner.names(column),
+        }
+    }
+    if is_complete { Choice::Ready(chosen) } else { Choice::Incomplete }
+}
+
+/// It is not refused yet, as SQLite may have a better plan: one for each part of an `OR`.
+pub fn plan_incomplete(planner: Planner) -> Result<()> {
+    planner.choose(INCOMPLETE, 0, 1, 1e30)
 }
 
 /// The inputs of the present query, which are also the values of their columns.
@@ -31,23 +43,19 @@ pub fn take(planner: &mut Planner, chosen: &[Constraint]) -> i32 {
 pub struct Parameters(Vec<(i32, OwnedValue)>);
 
 impl Parameters {
-    pub fn read(&mut self, plan: Plan) -> Result<()> {
+    pub fn read(&mut self, plan: Plan, columns: Range<i32>) -> Result<()> {
         self.0.clear();
-        for (at, (column, op, given)) in (0..).zip(plan.terms()) {
+        for (column, op, given) in plan.terms().filter(|term| columns.contains(&term.0)) {
             let value = given.get()?;
             // SQLite would test `NULL = NULL` on each row, and silently give none.
             ensure!(
-                value != Value::Null || op == Op::Is || at < plan.flags,
+                value != Value::Null || op != Op::EqualAgain,
                 ERROR,
                 "SQLite cannot pass NULL after a table's 16th condition: write `column IS value`"
             );
             self.0.push((column, value.copied()?));
         }
         Ok(())
-    }
-
-    pub fn clear(&mut self) {
-        self.0.clear();
     }
 
     pub fn get(&self, column: i32) -> Option<Value<'_>> {

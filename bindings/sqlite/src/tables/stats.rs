@@ -1,22 +1,33 @@
 //! `streamdex_stats` and `streamdex_key_stats`. SQLite cannot hand an aggregate to a table, so
 //! statistics are the rows of a function.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::rc::Rc;
 
 use streamdex::{Number, Stats, Wanted};
 
-use super::parameters::{self, Parameters};
+use super::parameters::{self, Choice, HIDDEN, INCOMPLETE, Parameters};
 use super::source::{Lender, Loan};
-use crate::bounds::{Bounds, Numbers};
+use crate::bounds::{Bounds, Limits, Numbers};
 use crate::columns::{Type, of_number};
-use crate::error::{Result, error};
+use crate::error::{Result, ensure};
 use crate::host::{Connection, Cursor, Definition, Op, Output, OwnedValue, Plan, Planner};
 use crate::host::{Table, Value};
 
 /// `streamdex_key_stats` has the key before these, and so numbers them from 1.
-const COLUMNS: &str = "count, sum, mean, min, max, table_name HIDDEN, first_key HIDDEN, last_key HIDDEN, \
-    first_time HIDDEN, last_time HIDDEN, schema_name HIDDEN, variance HIDDEN, stddev HIDDEN";
+const SHOWN_COLUMNS: &str = "count, sum, mean, min, max";
+const HIDDEN_COLUMNS: [&str; 8] = [
+    "table_name",
+    "first_key",
+    "last_key",
+    "first_time",
+    "last_time",
+    "schema_name",
+    "variance",
+    "stddev",
+];
+const KEY: i32 = -1;
 const COUNT: i32 = 0;
 const SUM: i32 = 1;
 const MEAN: i32 = 2;
@@ -40,10 +51,13 @@ const MOST_LENDERS: usize = 16;
 pub struct StatsFunction<const BY_KEY: bool> {
     connection: Connection,
     lenders: RefCell<Vec<Rc<Lender>>>,
+    /// Rows have rowids of their own, or SQLite would merge those of the parts of an `OR`.
+    last_rowid: Cell<i64>,
 }
 
 impl<const BY_KEY: bool> StatsFunction<BY_KEY> {
     const FIRST: i32 = BY_KEY as i32;
+    const INPUTS: Range<i32> = Self::FIRST + TABLE_NAME..Self::FIRST + VARIANCE;
 
     fn lender(&self, name: String) -> Rc<Lender> {
         let mut lenders = self.lenders.borrow_mut();
@@ -60,21 +74,36 @@ impl<const BY_KEY: bool> Table for StatsFunction<BY_KEY> {
     type Cursor = StatsCursor<BY_KEY>;
 
     fn connect(definition: &Definition) -> Result<(Self, String)> {
-        let function = Self { connection: definition.connection, lenders: RefCell::default() };
-        Ok((function, format!("({}{COLUMNS})", if BY_KEY { "key, " } else { "" })))
+        let function = Self {
+            connection: definition.connection,
+            lenders: RefCell::default(),
+            last_rowid: Cell::new(0),
+        };
+        let hidden = HIDDEN_COLUMNS.map(|name| format!(", {name} {HIDDEN}")).concat();
+        Ok((function, format!("({}{SHOWN_COLUMNS}{hidden})", if BY_KEY { "key, " } else { "" })))
     }
 
     fn plan(&self, mut planner: Planner) -> Result<()> {
-        let inputs = Self::FIRST + TABLE_NAME..Self::FIRST + VARIANCE;
-        let Some(chosen) = parameters::choose(&planner.constraints(), inputs) else {
-            return planner.refuse();
-        };
-        let flags = parameters::take(&mut planner, &chosen);
-        let reads = |columns: [i32; 2]| columns.iter().any(|it| planner.reads(Self::FIRST + it));
+        let constraints = planner.constraints();
+        match parameters::choose(&planner, &constraints, Self::INPUTS) {
+            Choice::TooEarly => return planner.refuse(),
+            Choice::Ready(chosen)
+                if chosen.iter().any(|it| it.column == Self::FIRST + TABLE_NAME) =>
+            {
+                chosen.iter().for_each(|constraint| planner.take(constraint, true));
+            }
+            _ => return parameters::plan_incomplete(planner),
+        }
+        let mut rows = 1;
+        if BY_KEY {
+            // The keys' type is not known yet, so this takes the care that texts need.
+            let keys = Limits::on(Self::FIRST + KEY, Type::Text, &constraints);
+            keys.take(&mut planner);
+            rows = keys.rows(1).min(1000);
+        }
+        let reads = |columns: [i32; 2]| columns.iter().any(|it| planner.may_read(Self::FIRST + it));
         let way = if reads([VARIANCE, STDDEV]) { 2 } else { usize::from(reads([MIN, MAX])) };
-        // With no inputs it is a part of an OR, or a mistake that the cursor will report.
-        let cost = if chosen.is_empty() { 1e30 } else { 10.0 };
-        planner.choose(WAYS[way].0, flags, if BY_KEY { 100 } else { 1 }, cost)
+        planner.choose(WAYS[way].0, 0, rows, 10.0 * rows as f64)
     }
 
     fn open(self: Rc<Self>) -> Self::Cursor {
@@ -84,6 +113,7 @@ impl<const BY_KEY: bool> Table for StatsFunction<BY_KEY> {
             loan: None,
             rows: Vec::new(),
             at: 0,
+            first_rowid: 0,
         }
     }
 }
@@ -95,6 +125,7 @@ pub struct StatsCursor<const BY_KEY: bool> {
     loan: Option<(Option<OwnedValue>, OwnedValue, Loan)>,
     rows: Vec<(OwnedValue, Stats)>,
     at: usize,
+    first_rowid: i64,
 }
 
 impl<const BY_KEY: bool> StatsCursor<BY_KEY> {
@@ -104,9 +135,7 @@ impl<const BY_KEY: bool> StatsCursor<BY_KEY> {
 
     /// Borrows the table that is named, unless it is the one from the last time.
     fn renew_loan(&mut self) -> Result<()> {
-        let table = self
-            .input(TABLE_NAME)
-            .ok_or_else(|| error!(ERROR, "statistics need a table's name, as text"))?;
+        let table = self.input(TABLE_NAME).unwrap_or_default();
         let schema = self.input(SCHEMA_NAME);
         let is_same = |(old_schema, old_table, _): &(Option<OwnedValue>, OwnedValue, Loan)| {
             old_schema.as_ref().map(OwnedValue::borrowed) == schema && old_table.borrowed() == table
@@ -121,14 +150,20 @@ impl<const BY_KEY: bool> StatsCursor<BY_KEY> {
 
 impl<const BY_KEY: bool> Cursor for StatsCursor<BY_KEY> {
     fn start(&mut self, plan: Plan) -> Result<bool> {
-        self.inputs.read(plan)?;
+        ensure!(
+            plan.way != INCOMPLETE.as_bytes(),
+            ERROR,
+            "statistics need a table's name, and take their other arguments only by position or by `=`"
+        );
+        self.inputs.read(plan, StatsFunction::<BY_KEY>::INPUTS)?;
         self.renew_loan()?;
         let source = &self.loan.as_ref().expect("it was just renewed").2.source;
         let (mut keys, mut times) = (Bounds::all(source.key_type()), None);
-        for (column, _, given) in plan.terms() {
+        for (column, op, given) in plan.terms() {
             let mut narrow_times =
                 |op| times.get_or_insert(Numbers::ALL).narrow(Type::Integer, op, given);
             match column - StatsFunction::<BY_KEY>::FIRST {
+                KEY => keys.narrow(op, given)?,
                 FIRST_KEY if self.input(LAST_KEY).is_none() => {
                     keys.narrow_to_input(Op::Equal, given)?
                 }
@@ -147,7 +182,9 @@ impl<const BY_KEY: bool> Cursor for StatsCursor<BY_KEY> {
             self.rows.clear();
             self.rows.push((OwnedValue::Null, source.stats(&keys, times, wanted)?));
         }
-        self.at = 0;
+        let last_rowid = &self.function.last_rowid;
+        (self.at, self.first_rowid) = (0, last_rowid.get() + 1);
+        last_rowid.update(|last| last + self.rows.len() as i64);
         Ok(!self.rows.is_empty())
     }
 
@@ -168,7 +205,7 @@ impl<const BY_KEY: bool> Cursor for StatsCursor<BY_KEY> {
             VARIANCE => real(stats.variance()),
             STDDEV => real(stats.standard_deviation()),
             other => {
-                output.set(if other < 0 {
+                output.set(if other == KEY {
                     key.borrowed()
                 } else {
                     self.input(other).unwrap_or_default()
@@ -181,6 +218,6 @@ impl<const BY_KEY: bool> Cursor for StatsCursor<BY_KEY> {
     }
 
     fn rowid(&self) -> Result<i64> {
-        Ok(self.at as i64 + 1)
+        Ok(self.first_rowid + self.at as i64)
     }
 }

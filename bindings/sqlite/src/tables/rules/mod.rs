@@ -9,28 +9,23 @@ use std::rc::Rc;
 use streamdex::Flow;
 use streamdex::rules::{Options, Rules, Type as Attribute};
 
-use super::by_rowid::{DESCENDS, RowidCursor, SCAN, Scan, id_of};
-use super::parameters::{self, Parameters};
+use super::by_rowid::{RowidCursor, SCAN, Scan, id_of};
+use super::parameters::{self, Choice, HIDDEN, INCOMPLETE, Parameters};
 use crate::columns::{Column, Type, integer_of};
 use crate::error::{Error, Result, ensure};
-use crate::host::{Change, Cursor, Definition, Given, Op, Output, Plan, Planner, Query};
-use crate::host::{Storage, StoredTable, Table, Value};
+use crate::host::{Change, Cursor, Definition, Op, Output, Plan, Planner, Query};
+use crate::host::{StoredTable, Table, Value};
 use crate::names::{Quoted, unused};
-use crate::storage::{Index, SHADOW_NAMES, Store};
+use crate::storage::{Index, Store};
+use event::Event;
 
 const RULE: i32 = 0;
-
-const EVENT: &str = "event";
-const JSON: &str = "json";
-
-/// A flag of the plans that have no event in columns, when the statement reads one of those.
-const LACKS_EVENT: i32 = DESCENDS << 1;
 
 pub struct RulesTable {
     store: Store<Rules>,
     scan: Scan,
     attributes: Vec<(String, Attribute)>,
-    /// An empty set, which checks a rule before it is stored.
+    /// An empty set, in which one rule at a time is tried.
     checker: RefCell<Rules>,
     members: Query,
 }
@@ -58,6 +53,14 @@ impl RulesTable {
     fn match_column(&self) -> i32 {
         self.attributes.len() as i32 + 1
     }
+
+    fn is_true(&self, rule: &[u8], event: &Event) -> Result<bool> {
+        let mut checker = self.checker.borrow_mut();
+        checker.replace(0, rule)?;
+        let flow = event.find(&checker, &mut |_| Flow::Break(()));
+        checker.delete(0);
+        Ok(flow?.is_break())
+    }
 }
 
 impl Table for RulesTable {
@@ -75,64 +78,64 @@ impl Table for RulesTable {
         for (name, _) in &attributes {
             names.push(unused(name, names.iter().map(String::as_str)));
         }
-        // They have no type, so that SQLite finds each equal to what it was given.
         let hidden =
-            names[3..].iter().chain([&names[2]]).map(|name| format!(", {} HIDDEN", Quoted(name)));
+            names[3..].iter().chain([&names[2]]).map(|name| format!(", {} {HIDDEN}", Quoted(name)));
         let columns = format!("(rule TEXT{})", hidden.collect::<String>());
 
         let store =
             Store::new(definition, vec![Column::rowid(), Column::new("rule", Type::Text)], rules);
-        let (scan, members) = (Scan::new(&store.shadow), event::members(definition.connection));
+        let (scan, members) =
+            (Scan::new(&store.shadow), event::members_query(definition.connection));
         Ok((Self { store, scan, attributes, checker: RefCell::new(checker), members }, columns))
     }
 
     fn plan(&self, mut planner: Planner) -> Result<()> {
         let (constraints, last) = (planner.constraints(), self.match_column());
-        let Some(event) = parameters::choose(&constraints, 1..last) else {
-            return planner.refuse();
+        let mut event = match parameters::choose(&planner, &constraints, 1..last) {
+            Choice::Ready(chosen) => chosen,
+            Choice::TooEarly => return planner.refuse(),
+            Choice::Incomplete => return parameters::plan_incomplete(planner),
         };
-        let mut matches = constraints.iter().filter(|it| it.column == last && it.op == Op::Match);
-        // An UPDATE reads every column, and needs no event for that.
-        let reads_event =
-            (1..last).any(|it| planner.reads(it)) && !(0..=last).all(|it| planner.reads(it));
-        let tests_event = constraints.iter().any(|it| (1..last).contains(&it.column));
-        let flags = if reads_event || tests_event { LACKS_EVENT } else { 0 };
-        // An event is cheaper than any plan that SQLite could make of the parts of an OR, without it.
-        let (rows, cost) = (10, 2.0);
-        if let Some(json) = matches.next() {
+        // As for FTS5, `t = x` means `t MATCH x`. So does an argument after the last attribute's.
+        for json in constraints
+            .iter()
+            .filter(|it| it.column == last && (it.op == Op::Match || it.op.is_equality()))
+        {
             ensure!(
-                event.is_empty() && matches.next().is_none(),
+                event.is_empty(),
                 ERROR,
-                "rules match one event at a time"
+                "rules match one event at a time: one JSON object, or up to {} values",
+                last - 1
             );
             if !json.is_usable {
                 return planner.refuse();
             }
-            planner.take(json, true);
-            planner.choose(JSON, flags, rows, cost)
-        } else if !event.is_empty() {
-            let flags = parameters::take(&mut planner, &event);
-            planner.choose(EVENT, flags, rows, cost)
-        } else {
-            Scan::plan(planner, &Scan::rowids(&constraints), flags)
+            event.push(*json);
         }
+        if event.is_empty() {
+            return Scan::plan(planner, &Scan::rowids(&constraints));
+        }
+        event.iter().for_each(|constraint| planner.take(constraint, true));
+        // It is cheaper than any plan that SQLite could make of the parts of an OR, without the event.
+        planner.choose("event", 0, 10, 2.0)
     }
 
     fn open(self: Rc<Self>) -> RulesCursor {
         self.store.note_statement();
-        RulesCursor { table: self, rows: RowidCursor::default(), event: Parameters::default() }
+        RulesCursor {
+            table: self,
+            rows: RowidCursor::default(),
+            inputs: Parameters::default(),
+            event: Event::default(),
+        }
     }
 }
 
 impl StoredTable for RulesTable {
-    const SHADOW_NAMES: &[&str] = SHADOW_NAMES;
+    type Storage = Store<Rules>;
 
-    fn storage(&self) -> &impl Storage {
+    fn storage(&self) -> &Self::Storage {
         &self.store
-    }
-
-    fn delete(&self, id: Given) -> Result<()> {
-        self.store.delete(id)
     }
 
     fn write(&self, change: &Change) -> Result<Option<i64>> {
@@ -153,39 +156,26 @@ impl StoredTable for RulesTable {
 pub struct RulesCursor {
     table: Rc<RulesTable>,
     rows: RowidCursor,
-    event: Parameters,
+    inputs: Parameters,
+    event: Event,
 }
 
 impl RulesCursor {
     fn search(&mut self, plan: Plan) -> Result<()> {
         let RulesTable { store, scan, attributes, members, .. } = &*self.table;
         let name = &store.shadow.home.name;
-        let in_event = |error: Error| error.about(format_args!("{name}: in the event"));
-        if plan.way == EVENT.as_bytes() {
-            self.event.read(plan)?;
-            let lists = event::lists(plan, attributes, members).map_err(in_event)?;
-            return event::with_values(plan, attributes, &lists, |event| {
-                self.rows.search(store, |rules, visit| {
-                    rules.match_each(event, visit).map_err(|it| in_event(it.into()))
-                })
-            });
-        }
-        self.event.clear();
         ensure!(
-            plan.flags & LACKS_EVENT == 0,
+            plan.way != INCOMPLETE.as_bytes(),
             ERROR,
-            "an attribute of {name} has a value only in an event: write {name}(value, ...)"
+            "an attribute of {name} has a value only if the event gives it one: write {name}(value, ...)"
         );
+        self.inputs.read(plan, 1..self.table.match_column())?;
         if plan.way == SCAN.as_bytes() {
             return self.rows.scan(scan, &store.shadow, plan);
         }
-        let (_, _, json) = plan.terms().next().expect("MATCH was taken");
-        self.rows.search(store, |rules, visit| match json.for_texts()? {
-            Value::Text(json) | Value::Blob(json) => {
-                rules.match_json_each(json, visit).map_err(|error| in_event(error.into()))
-            }
-            _ => Ok(Flow::Continue(())),
-        })
+        let in_event = |error: Error| error.about(format_args!("{name}: in the event"));
+        self.event.read(plan, attributes, members).map_err(in_event)?;
+        self.rows.search(store, |rules, visit| self.event.find(rules, visit).map_err(in_event))
     }
 }
 
@@ -196,7 +186,9 @@ impl Cursor for RulesCursor {
     }
 
     fn step(&mut self) -> Result<bool> {
-        self.rows.step(&self.table.store, |rules, id| rules.get(id).is_some())
+        self.rows.step(&self.table.store, |rules, id| {
+            rules.get(id).map_or(Ok(false), |rule| self.table.is_true(rule, &self.event))
+        })
     }
 
     fn column(&self, column: i32, output: Output) -> Result<()> {
@@ -206,7 +198,7 @@ impl Cursor for RulesCursor {
             (RULE, None) => output
                 .set(store.index()?.get(self.rows.rowid as u64).map_or(Value::Null, Value::Text)),
             _ if output.is_for_update() => {}
-            _ => output.set(self.event.get(column).unwrap_or_default()),
+            _ => output.set(self.inputs.get(column).unwrap_or_default()),
         }
         Ok(())
     }

@@ -5,38 +5,47 @@ use std::ops::RangeInclusive;
 
 use streamdex::ErrorKind;
 use streamdex::dynamic::Timekeeper;
-use streamdex::window::Added;
 
 use crate::arguments::Arguments;
 use crate::error::{Result, copy, error};
 use crate::host::{Query, Value};
 use crate::storage::{Removal, Shadow};
 
+/// The options of a window's time.
 #[derive(Clone, Copy)]
-pub struct Lengths {
+pub struct Timing {
     duration: i64,
     slide: i64,
+    advance_only: bool,
 }
 
-impl Lengths {
+impl Timing {
+    pub const OPTIONS: &[&str] = &["duration", "slide", "advance_only"];
+
     pub fn of(arguments: &Arguments) -> Result<Self> {
         let duration = arguments.integer("duration")?;
-        let duration = duration
-            .ok_or_else(|| error!(ERROR, "a window needs a length, such as duration = 300"))?;
-        let lengths = Self { duration, slide: arguments.integer("slide")?.unwrap_or(1) };
-        Ok(Timekeeper::new(lengths.duration, lengths.slide).map(|_| lengths)?)
+        let timing = Self {
+            duration: duration
+                .ok_or_else(|| error!(ERROR, "a window needs a length, such as duration = 300"))?,
+            slide: arguments.integer("slide")?.unwrap_or(1),
+            advance_only: arguments.flag("advance_only")?,
+        };
+        timing.new_clock().map(|_| timing)
     }
 
     pub fn stored_clock(self, shadow: &Shadow) -> Result<Timekeeper> {
         with_saved(shadow, |saved| self.load(saved, shadow))
     }
 
+    fn new_clock(self) -> Result<Timekeeper> {
+        Ok(Timekeeper::new(self.duration, self.slide, self.advance_only)?)
+    }
+
     fn load(self, saved: &[u8], shadow: &Shadow) -> Result<Timekeeper> {
-        let new = Timekeeper::new(self.duration, self.slide)?;
         if saved.is_empty() {
-            return Ok(new);
+            return self.new_clock();
         }
-        new.load(saved).map_err(|error| match error.kind() {
+        self.new_clock()?.load(saved).map_err(|error| match error.kind() {
             ErrorKind::NoMemory => error.into(),
             _ => shadow.home.damaged("config", format_args!("its clock: {error}")),
         })
@@ -53,83 +62,92 @@ fn with_saved<R>(shadow: &Shadow, read: impl FnOnce(&[u8]) -> Result<R>) -> Resu
     }
 }
 
+/// The clock, and the bytes that are stored for it.
+struct Known {
+    keeper: Timekeeper,
+    saved: Vec<u8>,
+}
+
 pub struct Clock {
-    lengths: Lengths,
-    /// The clock as it was last read or written, which spares loading it if the bytes are the same.
-    known: Cell<Option<(Vec<u8>, Timekeeper)>>,
+    timing: Timing,
+    /// As it was last read or written, which spares loading it while the bytes are the same.
+    known: Cell<Option<Known>>,
     expiry: Removal,
     any_row: Query,
 }
 
 impl Clock {
-    pub fn new(lengths: Lengths, shadow: &Shadow) -> Self {
+    pub fn new(timing: Timing, shadow: &Shadow) -> Self {
         let (expiry, any_row) =
             (shadow.removal("time BETWEEN ?1 AND ?2"), shadow.select("LIMIT 1"));
-        Self { lengths, known: Cell::new(None), expiry, any_row }
+        Self { timing, known: Cell::new(None), expiry, any_row }
     }
 
-    /// Takes the time of a row, which `store` writes. One that is late expires at once.
-    pub fn hear(
+    /// Takes the time of a row. `store` is told whether it is late, and otherwise writes it.
+    pub fn hear<R>(
         &self,
         shadow: &Shadow,
         time: i64,
-        store: impl FnOnce() -> Result<i64>,
-    ) -> Result<i64> {
-        let (saved, mut keeper) = self.read(shadow)?;
-        let rowid = store()?;
-        if keeper.is_steady_at(time) {
-            self.known.set(Some((saved, keeper)));
-            return Ok(rowid);
+        store: impl FnOnce(bool) -> Result<R>,
+    ) -> Result<R> {
+        let known = self.read(shadow)?;
+        let is_late = known.keeper.is_late(time);
+        let stored = store(is_late)?;
+        if is_late {
+            shadow.config.add("late", 1)?;
         }
-        let mut expired = Vec::new();
-        if keeper.hear(time, |times| expired.push(times)) == Added::Late {
-            shadow.delete(Value::Integer(rowid))?;
-            let late = shadow.config.count("late")?.saturating_add(1);
-            shadow.config.set("late", Value::Integer(late))?;
+        match known.keeper.is_steady_at(time) {
+            true => self.known.set(Some(known)),
+            false => self.change(shadow, known, |keeper, expire| keeper.hear(time, expire))?,
         }
-        self.write(shadow, &saved, keeper, &expired).map(|()| rowid)
+        Ok(stored)
     }
 
     pub fn advance(&self, shadow: &Shadow, time: i64) -> Result<()> {
-        let ((saved, mut keeper), mut expired) = (self.read(shadow)?, Vec::new());
-        keeper.advance(time, |times| expired.push(times));
-        self.write(shadow, &saved, keeper, &expired)
+        self.change(shadow, self.read(shadow)?, |keeper, expire| keeper.advance(time, expire))
     }
 
-    /// After a deletion. A table that users have emptied starts afresh, so it can be filled again.
+    /// Removes every row, and forgets the time and the counts.
+    pub fn clear(&self, shadow: &Shadow) -> Result<()> {
+        self.expire(shadow, i64::MIN..=i64::MAX)?;
+        shadow.publish("clock", Value::Null)?;
+        ["late", "strays"].iter().try_for_each(|name| shadow.config.set(name, Value::Integer(0)))
+    }
+
+    /// After a deletion. Otherwise all that was put back into an emptied table could be late.
     pub fn forget_if_empty(&self, shadow: &Shadow) -> Result<()> {
-        if self.any_row.first(&[])?.is_some() {
-            Ok(())
-        } else {
-            shadow.publish("clock", Value::Null)
-        }
+        let keeps_time = self.timing.advance_only || self.any_row.first(&[])?.is_some();
+        if keeps_time { Ok(()) } else { shadow.publish("clock", Value::Null) }
     }
 
-    fn read(&self, shadow: &Shadow) -> Result<(Vec<u8>, Timekeeper)> {
+    fn read(&self, shadow: &Shadow) -> Result<Known> {
         with_saved(shadow, |saved| match self.known.take() {
-            Some(known) if known.0 == saved => Ok(known),
-            _ => Ok((copy(saved)?, self.lengths.load(saved, shadow)?)),
+            Some(known) if known.saved == saved => Ok(known),
+            _ => Ok(Known { keeper: self.timing.load(saved, shadow)?, saved: copy(saved)? }),
         })
     }
 
-    fn write(
+    fn change(
         &self,
         shadow: &Shadow,
-        old: &[u8],
-        keeper: Timekeeper,
-        expired: &[RangeInclusive<i64>],
+        Known { mut keeper, saved: old }: Known,
+        change: impl FnOnce(&mut Timekeeper, &mut dyn FnMut(RangeInclusive<i64>)),
     ) -> Result<()> {
-        for times in expired {
-            shadow.remove(&self.expiry, &[*times.start(), *times.end()].map(Value::Integer))?;
-        }
+        let (strays_before, mut expired) = (keeper.strays(), Vec::new());
+        change(&mut keeper, &mut |times| expired.push(times));
+        expired.into_iter().try_for_each(|times| self.expire(shadow, times))?;
         let saved = keeper.save()?;
         if saved != old {
             shadow.publish("clock", Value::Blob(&saved))?;
         }
-        if shadow.config.count("strays")? != keeper.strays() as i64 {
-            shadow.config.set("strays", Value::Integer(keeper.strays() as i64))?;
+        if keeper.strays() != strays_before {
+            shadow.config.add("strays", keeper.strays() as i64 - strays_before as i64)?;
         }
-        self.known.set(Some((saved, keeper)));
+        self.known.set(Some(Known { keeper, saved }));
         Ok(())
+    }
+
+    fn expire(&self, shadow: &Shadow, times: RangeInclusive<i64>) -> Result<()> {
+        shadow.remove(&self.expiry, [*times.start(), *times.end()].map(Value::Integer))
     }
 }

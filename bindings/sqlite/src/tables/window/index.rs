@@ -7,7 +7,7 @@ use streamdex::dynamic::{extend, reserve, stats_of};
 use streamdex::strings::{KeyRange, Options, StringIndex};
 use streamdex::{Flow, Order, Stats, Wanted};
 
-use super::clock::Lengths;
+use super::clock::Timing;
 use super::entry::{By, Entry, Region, decode, encode};
 use crate::bounds::{Bounds, Numbers};
 use crate::columns::{Type, bits_of, key_of, number_key};
@@ -19,7 +19,7 @@ const ORDERS: [By; 3] = [By::Rowid, By::Time, By::Key];
 
 pub struct Entries {
     orders: [StringIndex; 3],
-    lengths: Lengths,
+    timing: Timing,
     /// The times that queries see. Rows of others have been set aside by the clock.
     visible: Numbers,
     /// Room for one key and one entry, which is enough for any that has been put.
@@ -62,16 +62,16 @@ impl Index for Entries {
     }
 
     fn refresh(&mut self, shadow: &Shadow) -> Result<()> {
-        self.visible = Numbers::of_integers(self.lengths.stored_clock(shadow)?.visible());
+        self.visible = Numbers::of_integers(self.timing.stored_clock(shadow)?.visible());
         Ok(())
     }
 }
 
 impl Entries {
-    pub fn new(lengths: Lengths, value_type: Type) -> Result<Self> {
+    pub fn new(timing: Timing, value_type: Type) -> Result<Self> {
         let new = || StringIndex::new(&Options::new().value_type(value_type.value_type()));
         let orders = [new()?, new()?, new()?];
-        Ok(Self { orders, lengths, visible: Numbers::ALL, key: Vec::new(), packed: Vec::new() })
+        Ok(Self { orders, timing, visible: Numbers::ALL, key: Vec::new(), packed: Vec::new() })
     }
 
     pub fn order(&self, by: By) -> &StringIndex {

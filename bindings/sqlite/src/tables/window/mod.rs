@@ -17,8 +17,8 @@ use crate::error::{Result, ensure};
 use crate::host::{
     Change, Definition, Given, OwnedValue, Planner, Storage, StoredTable, Table, Value,
 };
-use crate::storage::{SHADOW_NAMES, Store};
-use clock::{Clock, Lengths};
+use crate::storage::{Shadow, Store};
+use clock::{Clock, Timing};
 use cursor::WindowCursor;
 use entry::LONGEST_KEY;
 use index::Entries;
@@ -28,6 +28,7 @@ const KEY: i32 = 1;
 const VALUE: i32 = 2;
 const SLOT: i32 = 3;
 const ADVANCE_TO: i32 = 4;
+const CLEAR_ALL: i32 = 5;
 
 pub struct WindowTable {
     store: Store<Entries>,
@@ -40,7 +41,7 @@ impl Table for WindowTable {
     type Cursor = WindowCursor;
 
     fn connect(definition: &Definition) -> Result<(Self, String)> {
-        let arguments = Arguments::parse(definition.arguments, &["duration", "slide"])?;
+        let arguments = Arguments::parse(definition.arguments, Timing::OPTIONS)?;
         let [time, key, value] = arguments.columns([
             Column::new("time", Type::Integer),
             Column::new("key", Type::Integer).for_keys(LONGEST_KEY),
@@ -52,11 +53,14 @@ impl Table for WindowTable {
             "{} is the time, and must be INTEGER",
             time.name
         );
-        let (lengths, key_type, value_type) = (Lengths::of(&arguments)?, key.kind, value.kind);
+        let (timing, key_type, value_type) = (Timing::of(&arguments)?, key.kind, value.kind);
         let columns = vec![Column::rowid(), time, key, value.for_statistics()?];
-        let shown = format!("({}, {SLOT_COLUMN}, advance_to HIDDEN)", declared(&columns[1..]));
-        let store = Store::new(definition, columns, Entries::new(lengths, value_type)?);
-        Ok((Self { clock: Clock::new(lengths, &store.shadow), store, key_type, value_type }, shown))
+        let shown = format!(
+            "({}, {SLOT_COLUMN}, advance_to HIDDEN, clear_all HIDDEN)",
+            declared(&columns[1..])
+        );
+        let store = Store::new(definition, columns, Entries::new(timing, value_type)?);
+        Ok((Self { clock: Clock::new(timing, &store.shadow), store, key_type, value_type }, shown))
     }
 
     fn plan(&self, planner: Planner) -> Result<()> {
@@ -70,23 +74,53 @@ impl Table for WindowTable {
 }
 
 impl WindowTable {
-    fn advance(&self, change: &Change) -> Result<()> {
-        let name = &self.store.shadow.home.name;
-        for other in
-            [change.old_id(), change.column(TIME), change.column(KEY), change.column(VALUE)]
-        {
-            ensure!(other.get()? == Value::Null, ERROR, "{name}.advance_to is inserted alone");
+    /// Carries out an `INSERT` into a column that is a command.
+    fn obey(&self, change: &Change, command: i32) -> Result<()> {
+        let (table, name) = (
+            &self.store.shadow.home.name,
+            if command == CLEAR_ALL { "clear_all" } else { "advance_to" },
+        );
+        for other in [TIME, KEY, VALUE, ADVANCE_TO, CLEAR_ALL] {
+            let is_alone = change.is_insert()?
+                && (other == command || change.column(other).get()? == Value::Null);
+            ensure!(is_alone, ERROR, "{table}.{name} is inserted alone");
         }
-        let time =
-            Column::new("advance_to", Type::Integer).accept(name, change.column(ADVANCE_TO))?;
-        self.store.change(|shadow| self.clock.advance(shadow, integer_of(time)))
+        let number =
+            integer_of(Column::new(name, Type::Integer).accept(table, change.column(command))?);
+        self.store.change(|shadow| match command {
+            ADVANCE_TO => self.clock.advance(shadow, number),
+            _ if number != 0 => self.clock.clear(shadow),
+            _ => Ok(()),
+        })
+    }
+
+    /// A late row is not inserted, and no row may be made late, which would lose it.
+    fn store_row(&self, shadow: &Shadow, change: &Change, row: &[Value]) -> Result<Option<i64>> {
+        let (old, time) = (change.old_id().get()?, integer_of(row[1]));
+        let stored = if old == Value::Null { None } else { shadow.find(old)? };
+        let old_time = stored.map(|it| shadow.read(&it).map(|it| integer_of(it[1]))).transpose()?;
+        // A row that this very UPDATE has expired, by the new times of others, is put back.
+        let old = if old_time.is_some() { old } else { Value::Null };
+        let write = || shadow.write(old, row, change.replaces).map(|id| Some(integer_of(id)));
+        if old_time == Some(time) {
+            return write();
+        }
+        self.clock.hear(shadow, time, |is_late| {
+            let name = &shadow.home.name;
+            ensure!(
+                !is_late || change.is_insert()?,
+                CHECK,
+                "the time {time} has expired from {name}"
+            );
+            if is_late { Ok(None) } else { write() }
+        })
     }
 }
 
 impl StoredTable for WindowTable {
-    const SHADOW_NAMES: &[&str] = SHADOW_NAMES;
+    type Storage = Store<Entries>;
 
-    fn storage(&self) -> &impl Storage {
+    fn storage(&self) -> &Self::Storage {
         &self.store
     }
 
@@ -96,27 +130,14 @@ impl StoredTable for WindowTable {
     }
 
     fn write(&self, change: &Change) -> Result<Option<i64>> {
-        if change.column(ADVANCE_TO).get()? != Value::Null {
-            return self.advance(change).map(|()| None);
+        for command in [ADVANCE_TO, CLEAR_ALL] {
+            if change.column(command).get()? != Value::Null {
+                return self.obey(change, command).map(|()| None);
+            }
         }
         let accept = |column: i32| self.store.accept(column as usize + 1, change.column(column));
         let row = [self.store.new_rowid(change)?, accept(TIME)?, accept(KEY)?, accept(VALUE)?];
-        let rowid = self.store.change(|shadow| {
-            let old = change.old_id().get()?;
-            let old_time = match old {
-                Value::Null => None,
-                _ => shadow
-                    .find(old)?
-                    .map(|row| shadow.read(&row).map(|it| integer_of(it[1])))
-                    .transpose()?,
-            };
-            // A row that this very UPDATE has expired, by the new times of others, is put back.
-            let old = if old_time.is_some() { old } else { Value::Null };
-            let (time, store) =
-                (integer_of(row[1]), || shadow.write(old, &row, change.replaces).map(integer_of));
-            if old_time == Some(time) { store() } else { self.clock.hear(shadow, time, store) }
-        });
-        rowid.map(Some)
+        self.store.change(|shadow| self.store_row(shadow, change, &row))
     }
 }
 
