@@ -86,17 +86,6 @@ impl AnyWindow {
         Selected { selection, has_strings: self.0.settings.string_keys }
     }
 
-    /// As [`select`](Self::select), for one key, which it finds faster.
-    #[inline]
-    pub fn select_key(&self, times: RangeInclusive<i64>, key: Key) -> Selected<'_> {
-        match key {
-            Key::Number(key) => self.select(times, Keys::Numbers(key, key)),
-            Key::String(key) => {
-                Selected { selection: self.0.select_string(times, key), has_strings: true }
-            }
-        }
-    }
-
     /// Visits the entries that come after one, if it is given, until `visit` breaks. The caller
     /// expects to take about `expected`.
     pub fn walk(

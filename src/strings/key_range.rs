@@ -51,6 +51,15 @@ impl<'a> KeyRange<'a> {
     pub const fn below(self, key: &'a [u8]) -> Self {
         Self { end: Cut::Before(key), ..self }
     }
+
+    /// The key that it both starts and ends with, if there is one.
+    #[inline]
+    pub(crate) fn only_key(self) -> Option<&'a [u8]> {
+        match (self.start, self.end) {
+            (Cut::Before(first), Cut::After(last)) if first == last => Some(first),
+            _ => None,
+        }
+    }
 }
 
 impl From<RangeFull> for KeyRange<'_> {

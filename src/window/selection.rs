@@ -52,19 +52,16 @@ impl Window {
         keys: KeyRange,
     ) -> Selection<'_> {
         let (all, names) = (self.select(times, ..), self.names());
+        let nothing = Selection { region: None, ..all };
+        // One lookup is much cheaper than finding both ends of a range.
+        if let Some(key) = keys.only_key() {
+            return names.ids.get(key).map_or(nothing, |id| all.of_key(id));
+        }
         let mut ends = names.ids.range(keys);
-        let Some((first, id)) = ends.next() else { return Selection { region: None, ..all } };
+        let Some((first, id)) = ends.next() else { return nothing };
         let Some((last, _)) = ends.next_back() else { return all.of_key(id) };
         let strings = Strings { names, keys: (first, last), count: names.ids.count(keys) };
         Selection { strings: Some(strings).filter(|it| it.count < names.ids.len()), ..all }
-    }
-
-    /// The same for one key.
-    #[cfg(feature = "dynamic")]
-    #[inline]
-    pub(crate) fn select_string(&self, times: impl RangeBounds<i64>, key: &[u8]) -> Selection<'_> {
-        let all = self.select(times, ..);
-        self.names().ids.get(key).map_or(Selection { region: None, ..all }, |id| all.of_key(id))
     }
 
     pub(super) fn names(&self) -> &Names {

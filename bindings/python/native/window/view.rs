@@ -139,12 +139,7 @@ impl View<'_> {
         work: impl FnOnce(Selected) -> R + Send,
     ) -> PyResult<R> {
         let times = self.times.0..=self.times.1;
-        self.window.handle.read(py, length, |inner| {
-            work(match self.span.only_key() {
-                Some(key) => inner.select_key(times, key),
-                None => inner.select(times, self.span.keys()),
-            })
-        })
+        self.window.handle.read(py, length, |inner| work(inner.select(times, self.span.keys())))
     }
 
     /// Of a call that may read all of it.
