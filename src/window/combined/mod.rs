@@ -15,11 +15,10 @@ use super::Options;
 use super::disposal::Piece;
 use super::outlet::Outlet;
 use super::region::{ALL_KEYS, Interval, KeyVisitor, Mark, Region, Slides};
-use crate::memory::Shortage;
 use crate::ordered::Config;
 use crate::snapshot::{Reader, Writer, damaged};
 use crate::stats::Summary;
-use crate::{ErrorKind, Flow, Result, ValueType, Wanted, float_traps};
+use crate::{Flow, Result, ValueType, Wanted, float_traps};
 
 pub(super) struct Combined {
     slides: Slides,
@@ -171,14 +170,10 @@ impl Combined {
         reader: &mut Reader,
     ) -> Result<()> {
         self.check_key(key)?;
-        match float_traps::masked(|| self.merge(number, key, value)) {
-            Ok(None) => {}
-            Err(error) if error.kind() != ErrorKind::Limit || error == Shortage::Cap.into() => {
-                return Err(error);
-            }
-            // Any other limit is that of a sum with the key's first value.
-            _ => return Err(damaged("a slide has a key twice")),
+        if self.timeline.get_mut(number).is_some_and(|slide| slide.has(&self.store, key)) {
+            return Err(damaged("a slide has a key twice"));
         }
+        float_traps::masked(|| self.merge(number, key, value))?;
         let repeats = self.timeline.get_mut(number).and_then(|slide| slide.repeats.as_mut());
         repeats.map_or(Ok(()), |repeats| repeats.restore(key, value, reader.words()?))
     }

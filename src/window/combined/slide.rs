@@ -170,6 +170,10 @@ impl Slide {
         self.repeats.iter().for_each(|repeats| repeats.prefetch(keys));
     }
 
+    pub(super) fn has(&self, store: &Store, key: u64) -> bool {
+        self.table(store).get(self.tag | key).is_some()
+    }
+
     pub(super) fn count(&self, store: &Store, keys: (u64, u64)) -> u64 {
         self.tagged(store, keys).map_or(0, |(low, high)| self.table(store).count(low, high))
     }
