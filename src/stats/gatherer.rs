@@ -1,4 +1,8 @@
 //! Summaries of values that lie in one short run, or apart. Float traps must be masked.
+#![allow(unsafe_code)]
+
+use std::mem::MaybeUninit;
+use std::slice;
 
 use super::{Accumulator, Summary, Wanted};
 use crate::ValueType;
@@ -28,7 +32,8 @@ fn accumulate(values: &[u64], value_type: ValueType) -> Summary {
 
 /// Takes values a few at a time, and summarises them a run at a time.
 pub(crate) struct Gatherer {
-    run: [u64; 256],
+    /// Only the first `len` are set. Clearing the rest would take up to a fifth of a query.
+    run: [MaybeUninit<u64>; 256],
     len: usize,
     total: Summary,
     value_type: ValueType,
@@ -37,29 +42,26 @@ pub(crate) struct Gatherer {
 impl Gatherer {
     #[inline]
     pub(crate) fn new(value_type: ValueType) -> Self {
-        Self { run: [0; _], len: 0, total: Summary::EMPTY, value_type }
+        Self { run: [const { MaybeUninit::uninit() }; _], len: 0, total: Summary::EMPTY, value_type }
     }
 
     #[inline]
     pub(crate) fn push(&mut self, value: u64) {
-        self.room_for(1)[0] = value;
+        self.extend(&[value]);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn extend(&mut self, values: &[u64]) {
-        match values.len() <= self.run.len() {
-            true => self.room_for(values.len()).copy_from_slice(values),
-            false => self.merge(&accumulate(values, self.value_type)),
+        if values.len() > self.run.len() {
+            return self.merge(&accumulate(values, self.value_type));
         }
-    }
-
-    #[inline]
-    fn room_for(&mut self, len: usize) -> &mut [u64] {
-        if self.len + len > self.run.len() {
+        if self.len + values.len() > self.run.len() {
             (self.total, self.len) = (self.summary(), 0);
         }
-        self.len += len;
-        &mut self.run[self.len - len..self.len]
+        for (slot, &value) in self.run[self.len..][..values.len()].iter_mut().zip(values) {
+            slot.write(value);
+        }
+        self.len += values.len();
     }
 
     #[inline]
@@ -69,8 +71,10 @@ impl Gatherer {
 
     #[inline]
     pub(crate) fn summary(&self) -> Summary {
+        // SAFETY: `extend` sets each slot before `len` counts it.
+        let run = unsafe { slice::from_raw_parts(self.run.as_ptr().cast(), self.len) };
         let mut total = self.total;
-        total.merge(&summarize(&self.run[..self.len], self.value_type), self.value_type);
+        total.merge(&summarize(run, self.value_type), self.value_type);
         total
     }
 }
