@@ -75,14 +75,21 @@ impl Groups {
         wanted: Wanted,
         search: impl Fn(u64, u64) -> Summary,
     ) -> Summary {
+        let part = |start: u64, position: u64| {
+            let end = start | self.mask;
+            let known = (low <= start && end <= high)
+                .then(|| self.groups[position as usize].summary(self.value_type, wanted));
+            known.flatten().unwrap_or_else(|| search(low.max(start), high.min(end)))
+        };
+        let first = low & !self.mask;
+        // Most queries are of one group, and a lookup is cheaper than a walk.
+        if high <= first | self.mask {
+            return self.directory.get(first).map_or(Summary::EMPTY, |at| part(first, at));
+        }
         let mut total = Summary::EMPTY;
-        let _ = self.directory.walk(low & !self.mask, high, Order::Ascending, &mut |starts, at| {
-            for (&start, &position) in starts.iter().zip(at) {
-                let end = start | self.mask;
-                let known = (low <= start && end <= high)
-                    .then(|| self.groups[position as usize].summary(self.value_type, wanted));
-                let part = known.flatten().unwrap_or_else(|| search(low.max(start), high.min(end)));
-                total.merge(&part, self.value_type);
+        let _ = self.directory.walk(first, high, Order::Ascending, &mut |starts, positions| {
+            for (&start, &position) in starts.iter().zip(positions) {
+                total.merge(&part(start, position), self.value_type);
             }
             Flow::Continue(())
         });
