@@ -9,6 +9,8 @@
 //! - An overflow, an infinity or a computed NaN is looked for only at the end. They are rare, so
 //!   the values are then all taken again in the plain way.
 
+use std::convert::identity;
+
 use super::{FloatSum, Summary, Wanted};
 use crate::number::COMPUTED_NAN;
 use crate::simd::{LANES, Lanes, Simd};
@@ -76,6 +78,16 @@ impl<S: Simd> Accumulator<S> {
         }
     }
 
+    /// Adds the doubles that `decode` makes of some words. All must be finite, and 0 must stay 0.
+    #[inline(always)]
+    pub(crate) fn add_finite(&mut self, words: &[u64], decode: impl Fn(S::Lanes) -> S::Lanes) {
+        self.seen += words.len() as u64;
+        match self.extremes {
+            false => self.add_run::<true, false, false>(words, decode),
+            true => self.add_run::<true, false, true>(words, decode),
+        }
+    }
+
     /// `repeat` must visit the same runs again. It is called only if a sum of doubles is not finite.
     #[inline(always)]
     pub(crate) fn finish(&self, repeat: impl FnOnce(&mut dyn FnMut(&[u64]))) -> Summary {
@@ -104,31 +116,33 @@ impl<S: Simd> Accumulator<S> {
     #[inline(always)]
     fn add_as_read<const EXTREMES: bool>(&mut self, values: &[u64]) {
         if self.reading == Reading::Integers {
-            return self.add_run::<false, false, EXTREMES>(values);
+            return self.add_run::<false, false, EXTREMES>(values, identity);
         }
         if self.reading == Reading::Doubles {
             let before = (self.sums, self.least, self.greatest);
-            self.add_run::<true, false, EXTREMES>(values);
+            self.add_run::<true, false, EXTREMES>(values, identity);
             if !self.sums.has_nan() {
                 return;
             }
             (self.sums, self.least, self.greatest) = before;
             self.reading = Reading::DoublesWithNans;
         }
-        self.add_run::<true, true, EXTREMES>(values);
+        self.add_run::<true, true, EXTREMES>(values, identity);
     }
 
     #[inline(always)]
     fn add_run<const FLOAT: bool, const NANS: bool, const EXTREMES: bool>(
         &mut self,
         values: &[u64],
+        decode: impl Fn(S::Lanes) -> S::Lanes,
     ) {
         let (whole, tail) = values.as_chunks::<LANES>();
         for lanes in whole {
-            self.add_lanes::<FLOAT, NANS, EXTREMES>(self.simd.load(lanes), self.simd.splat(!0));
+            let lanes = decode(self.simd.load(lanes));
+            self.add_lanes::<FLOAT, NANS, EXTREMES>(lanes, self.simd.splat(!0));
         }
         let (lanes, present) = self.simd.load_partial(tail);
-        self.add_lanes::<FLOAT, NANS, EXTREMES>(lanes, present);
+        self.add_lanes::<FLOAT, NANS, EXTREMES>(decode(lanes), present);
         if FLOAT {
             // The next value must go to the lane that it would have had in one unbroken run.
             self.sums = self.sums.rotate(tail.len());

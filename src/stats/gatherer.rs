@@ -42,7 +42,12 @@ pub(crate) struct Gatherer {
 impl Gatherer {
     #[inline]
     pub(crate) fn new(value_type: ValueType) -> Self {
-        Self { run: [const { MaybeUninit::uninit() }; _], len: 0, total: Summary::EMPTY, value_type }
+        Self {
+            run: [const { MaybeUninit::uninit() }; _],
+            len: 0,
+            total: Summary::EMPTY,
+            value_type,
+        }
     }
 
     #[inline]

@@ -94,6 +94,24 @@ mod tests {
     }
 
     #[test]
+    fn a_mean_that_no_integers_give_is_damage() {
+        let options = window::Options::new().combine(window::Combine::Mean);
+        let (mut window, mut snapshot) = (Window::new(10, 10, &options).unwrap(), Vec::new());
+        window.add_batch(&[0, 0], &[7, 7], &[1, 2], |_| ()).unwrap();
+        window.save_to(&mut snapshot).unwrap();
+        let (kind, contents) = open(&snapshot);
+        let loads = |mean: f64, count: u64, sum: f64| {
+            let words = [mean.to_bits(), count, sum.to_bits()].map(u64::to_le_bytes);
+            try_loading(kind, &[&contents[..contents.len() - 24], words.as_flattened()].concat())
+        };
+        assert!(loads(1.5, 2, 3.0) && loads(3.0, 0, 0.0) && loads(0.15, 20, 3.0));
+        for mean in [0.5, -0.0, 1e-300, 1e300, f64::INFINITY, f64::NAN] {
+            assert!(!loads(mean, 0, 0.0) && !loads(mean, 21, mean * 21.0), "{mean}");
+        }
+        assert!(!loads(1.5, 2, 4.0) && !loads(0.0, 2, -0.0) && !loads(3.0, 1, 3.0));
+    }
+
+    #[test]
     fn any_word_may_be_anything() {
         for (name, snapshot) in samples::all() {
             let (kind, contents) = open(&snapshot);

@@ -82,6 +82,23 @@ fn it_goes_on_as_it_would_have() {
 }
 
 #[test]
+fn so_do_means_of_integers_of_any_size_and_number() {
+    let mut random = Rng::with_seed(1);
+    for value_type in [ValueType::U64, ValueType::I64] {
+        let options = Options::new().value_type(value_type).combine(Combine::Mean);
+        let [mut restarted, mut steady] = [(); 2].map(|()| Window::new(1, 1, &options).unwrap());
+        for _ in 0..20 {
+            for key in 0..64 {
+                let value = (random.i64(..) >> key) as u64;
+                assert_eq!(restarted.add(0, key, value), steady.add(0, key, value));
+            }
+            restarted = reloaded(&restarted, &any_layout(&mut random)).unwrap();
+            assert_same(&restarted, &steady);
+        }
+    }
+}
+
+#[test]
 fn so_does_a_long_dispute_between_two_clocks() {
     let [mut restarted, mut steady] =
         [(); 2].map(|()| Window::new(40, 10, &Options::new()).unwrap());

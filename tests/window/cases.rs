@@ -72,14 +72,31 @@ fn replaced_values_leave_no_trace_in_their_group() {
 
 #[test]
 fn a_mean_is_one_division() {
-    let mut window = Window::new(1, 1, &Options::new().combine(Combine::Mean)).unwrap();
-    let (mut random, mut sum) = (fastrand::Rng::with_seed(9), 0);
-    for count in 1..2000 {
-        let value = random.u64(..101);
-        sum += value;
-        assert_eq!(window.add(0, 0, value).unwrap(), Added::Stored);
-        assert_eq!(entries(&window), [(0, 0, (sum as f64 / f64::from(count)).to_bits())]);
+    let options = Options::new().combine(Combine::Mean).value_type(ValueType::I64);
+    let mut random = fastrand::Rng::with_seed(9);
+    for (bits, group_bits) in (0..64).flat_map(|bits| [(bits, 0), (bits, 8)]) {
+        let (mut window, mut sum) =
+            (Window::new(1, 1, &options.group_bits(group_bits)).unwrap(), 0.0);
+        for count in 1..if bits == 7 { 2000 } else { 20 } {
+            let value = random.i64(..) >> (63 - bits);
+            sum += value as f64;
+            let mean = sum / f64::from(count);
+            assert_eq!(window.add(0, 0, value as u64).unwrap(), Added::Stored);
+            assert_eq!(entries(&window), [(0, 0, mean.to_bits())]);
+            let stats = window.stats(.., .., Wanted::All);
+            assert_eq!((stats.mean(), stats.min()), (Some(mean), Some(Number::F64(mean))));
+        }
     }
+}
+
+#[test]
+fn a_mean_of_a_few_integers_takes_no_more_room_than_one() {
+    let mut window = Window::new(1, 1, &Options::new().combine(Combine::Mean)).unwrap();
+    let bytes = Vec::from_iter((0..16).map(|value| {
+        (0..1000).for_each(|key| _ = window.add(0, key, key * value).unwrap());
+        window.bytes()
+    }));
+    assert!(bytes[14] == bytes[0] && bytes[15] > bytes[0], "{bytes:?}");
 }
 
 #[test]

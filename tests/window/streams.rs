@@ -85,6 +85,7 @@ fn every_engine_matches_the_model() {
             exercise(options, Combine::Keep, ValueType::F64, 0);
             exercise(options, Combine::Replace, ValueType::I64, 1);
             exercise(options.group_bits(4), Combine::Mean, ValueType::F64, 2);
+            exercise(options, Combine::Mean, ValueType::I64, 3);
         }
     }
 }

@@ -30,11 +30,12 @@ impl<'a> Entries<'a> {
     /// The next entry from the front if `order` is ascending, or else from the back.
     #[inline(always)]
     pub(in crate::window) fn step(&mut self, order: Order) -> Option<(i64, u64, u64)> {
+        let form = self.combined.store.form;
         loop {
             if let (Some(OpenSlide { time, tag, entries }), _) = self.ends(order)
-                && let Some((key, value)) = entries.step(order)
+                && let Some((key, word)) = entries.step(order)
             {
-                return Some((*time, key ^ *tag, value));
+                return Some((*time, key ^ *tag, form.value(word)));
             }
             let opened = self.open_slide(order);
             let (near, far) = self.ends(order);

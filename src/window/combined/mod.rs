@@ -3,8 +3,10 @@
 
 mod combine;
 mod entries;
+mod form;
 mod groups;
 mod slide;
+mod tallies;
 mod timeline;
 
 pub(super) use entries::Entries;
@@ -16,7 +18,7 @@ use super::disposal::Piece;
 use super::outlet::Outlet;
 use super::region::{ALL_KEYS, Interval, KeyVisitor, Mark, Region, Slides};
 use crate::ordered::Config;
-use crate::snapshot::{Reader, Writer, damaged};
+use crate::snapshot::{Reader, Writer};
 use crate::stats::Summary;
 use crate::{Flow, Result, ValueType, Wanted, float_traps};
 
@@ -45,12 +47,7 @@ impl Combined {
 
     #[inline(always)]
     pub(super) fn add(&mut self, number: i64, key: u64, value: u64) -> Result<Option<u64>> {
-        self.merge(number, key, self.store.stored_form(value))
-    }
-
-    /// `value` is of the stored type.
-    #[inline(always)]
-    fn merge(&mut self, number: i64, key: u64, value: u64) -> Result<Option<u64>> {
+        let value = self.store.stored_value(value);
         match self.timeline.get_mut(number) {
             Some(slide) => slide.add(&mut self.store, key, value),
             None => self.open(number, key, value).map(|()| None),
@@ -59,7 +56,8 @@ impl Combined {
 
     #[inline(never)]
     fn open(&mut self, number: i64, key: u64, value: u64) -> Result<()> {
-        self.timeline.insert(number, || self.store.open(number, key, value))
+        let fill = |slide: &mut Slide, store: &mut Store| slide.add(store, key, value).map(drop);
+        self.timeline.insert(number, || self.store.open(number, fill))
     }
 
     /// Brings into the cache what adding some keys at a time will touch.
@@ -147,18 +145,10 @@ impl Combined {
 
     /// Writes each entry, and returns their number.
     pub(super) fn encode(&self, writer: &mut Writer) -> Result<u64> {
-        let mut count = 0;
-        for (number, slide) in self.touched(Region::ALL) {
-            let time = self.slides.start_of(number) as u64;
-            let _ = slide.walk(&self.store, ALL_KEYS, |key, value| {
-                writer.words([time, key, value]);
-                slide.repeats.iter().for_each(|repeats| writer.words(repeats.tally(key, value)));
-                count += 1;
-                Flow::Continue(())
-            });
-            slide.table(&self.store).check_walks()?;
-        }
-        Ok(count)
+        let slides = self.touched(Region::ALL);
+        slides
+            .map(|(number, it)| it.encode(&self.store, self.slides.start_of(number), writer))
+            .sum()
     }
 
     /// Stores an entry, and reads what lies behind it if it is a mean.
@@ -170,12 +160,12 @@ impl Combined {
         reader: &mut Reader,
     ) -> Result<()> {
         self.check_key(key)?;
-        if self.timeline.get_mut(number).is_some_and(|slide| slide.has(&self.store, key)) {
-            return Err(damaged("a slide has a key twice"));
+        let mut fill =
+            |slide: &mut Slide, store: &mut Store| slide.decode_entry(store, key, value, reader);
+        match self.timeline.get_mut(number) {
+            Some(slide) => fill(slide, &mut self.store),
+            None => self.timeline.insert(number, || self.store.open(number, fill)),
         }
-        float_traps::masked(|| self.merge(number, key, value))?;
-        let repeats = self.timeline.get_mut(number).and_then(|slide| slide.repeats.as_mut());
-        repeats.map_or(Ok(()), |repeats| repeats.restore(key, value, reader.words()?))
     }
 
     #[cfg(feature = "testing")]

@@ -13,17 +13,20 @@
 //! tell the live slides apart. A slide far from those, as a stray's is, may find its tag in use. It
 //! then has an index of its own.
 
-use super::combine::Repeats;
+use super::form::Form;
 use super::groups::Groups;
+use super::tallies::Tallies;
 use crate::error::ensure;
 use crate::memory::Charged;
 use crate::ordered::destructor::Release;
 use crate::ordered::engine::BATCH;
 use crate::ordered::{Config, Entries, Table, engine_names};
+use crate::snapshot::{Reader, Writer, damaged};
 use crate::stats::Summary;
 use crate::window::disposal::Piece;
+use crate::window::region::ALL_KEYS;
 use crate::window::{Combine, Expiry, Options};
-use crate::{Flow, Order, Result, ValueType, Wanted};
+use crate::{Flow, Order, Result, ValueType, Wanted, float_traps};
 
 /// This leaves room for the numbers that stand for string keys.
 const MOST_TAG_BITS: u32 = 32;
@@ -35,6 +38,7 @@ pub(super) struct Store {
     config: Config,
     added_type: ValueType,
     combine: Combine,
+    pub(super) form: Form,
     group_bits: u32,
     shared: Option<Table>,
     max_key: u64,
@@ -52,6 +56,7 @@ impl Store {
             config,
             added_type,
             combine,
+            form: Form::new(combine, added_type),
             group_bits,
             shared,
             max_key: u64::MAX >> tag_bits.min(MOST_TAG_BITS),
@@ -71,20 +76,25 @@ impl Store {
 
     /// What is stored for a key's only value.
     #[inline]
-    pub(super) fn stored_form(&self, value: u64) -> u64 {
+    pub(super) fn stored_value(&self, value: u64) -> u64 {
         self.combine.first(value, self.added_type)
     }
 
-    /// Makes a slide with one entry.
-    pub(super) fn open(&mut self, number: i64, key: u64, value: u64) -> Result<Charged<Slide>> {
-        let Self { config, group_bits, .. } = &*self;
+    /// Makes a slide, to which `fill` adds the first entry.
+    pub(super) fn open(
+        &mut self,
+        number: i64,
+        fill: impl FnOnce(&mut Slide, &mut Self) -> Result<()>,
+    ) -> Result<Charged<Slide>> {
+        let Self { config, group_bits, form, .. } = &*self;
         let tag = self.free_tag(number);
         let own = tag.is_none().then(|| Table::new(self.engine, config)).transpose()?;
-        let repeats = (self.combine == Combine::Mean).then(|| Repeats::new(config)).transpose()?;
+        let tallies =
+            (self.combine == Combine::Mean).then(|| Tallies::new(*form, config)).transpose()?;
         let groups = (*group_bits > 0).then(|| Groups::new(*group_bits, config)).transpose()?;
         let mut slide =
-            Charged::new(Slide { own, tag: tag.unwrap_or(0), repeats, groups }, &config.budget)?;
-        slide.add(self, key, value)?;
+            Charged::new(Slide { own, tag: tag.unwrap_or(0), tallies, groups }, &config.budget)?;
+        fill(&mut slide, self)?;
         Ok(slide)
     }
 
@@ -122,42 +132,44 @@ pub(super) struct Slide {
     own: Option<Table>,
     /// In the top bits. 0 in a slide with its own index.
     tag: u64,
-    pub(super) repeats: Option<Repeats>,
+    tallies: Option<Tallies>,
     groups: Option<Groups>,
 }
 
 impl Slide {
-    /// Takes a value in its stored form, and returns the one that the key had. Float traps must be masked.
+    /// Takes a value of the stored type, and returns the one that the key had. Float traps must be masked.
     #[inline]
     pub(super) fn add(&mut self, store: &mut Store, key: u64, value: u64) -> Result<Option<u64>> {
-        let (combine, stored_type) = (store.combine, store.config.value_type);
+        self.merge(store, key, value, store.form.word(value, 1))
+    }
+
+    /// `word` is what the index is to hold if the key is new.
+    #[inline]
+    fn merge(&mut self, store: &mut Store, key: u64, value: u64, word: u64) -> Result<Option<u64>> {
+        let (combine, form, stored_type) = (store.combine, store.form, store.config.value_type);
         let group = self.groups.as_mut().map(|groups| groups.locate(key)).transpose()?;
         let table = self.own.as_mut().or(store.shared.as_mut()).expect("one index or the other");
-        let (mut new, mut undo) = (value, None);
+        let (mut new, mut undo) = (word, None);
 
         let outcome = match combine {
-            Combine::Replace => table.insert(self.tag | key, value),
+            Combine::Replace => table.insert(self.tag | key, word),
             _ => table.update(self.tag | key, &mut |old| {
-                new = match (old, &mut self.repeats) {
-                    (None, _) => value,
-                    (Some(old), Some(repeats)) if !stored_type.is_missing(value) => {
-                        let (mean, before) =
-                            repeats.fold(key, f64::from_bits(old), f64::from_bits(value))?;
-                        undo = Some(before);
-                        mean.to_bits()
+                match (old, &mut self.tallies) {
+                    (None, _) => {}
+                    (Some(old), Some(tallies)) if !stored_type.is_missing(value) => {
+                        (new, undo) = tallies.fold(key, old, f64::from_bits(value))?;
                     }
-                    (Some(old), _) => combine.fold(old, value, stored_type)?,
-                };
+                    (Some(old), _) => new = combine.fold(old, value, stored_type)?,
+                }
                 Ok(new)
             }),
         };
-        let old = outcome.inspect_err(|_| {
-            if let (Some(repeats), Some(before)) = (&mut self.repeats, undo) {
-                repeats.undo(key, before);
-            }
-        })?;
+        if let (Err(_), Some(tallies), Some(undo)) = (&outcome, &mut self.tallies, undo) {
+            tallies.undo(undo);
+        }
+        let old = outcome?.map(|old| form.value(old));
         if let (Some(groups), Some(group)) = (&mut self.groups, group) {
-            groups.change(group, old, new);
+            groups.change(group, old, form.value(new));
         }
         Ok(old)
     }
@@ -167,11 +179,7 @@ impl Slide {
         let mut tagged = [0; BATCH];
         tagged.iter_mut().zip(keys).for_each(|(tagged, key)| *tagged = self.tag | key);
         self.table(store).prefetch(&tagged[..keys.len()]);
-        self.repeats.iter().for_each(|repeats| repeats.prefetch(keys));
-    }
-
-    pub(super) fn has(&self, store: &Store, key: u64) -> bool {
-        self.table(store).get(self.tag | key).is_some()
+        self.tallies.iter().for_each(|tallies| tallies.prefetch(keys));
     }
 
     pub(super) fn count(&self, store: &Store, keys: (u64, u64)) -> u64 {
@@ -181,8 +189,8 @@ impl Slide {
     /// Float traps must be masked.
     pub(super) fn summarize(&self, store: &Store, keys: (u64, u64), wanted: Wanted) -> Summary {
         let search = |low, high| {
-            self.tagged(store, (low, high)).map_or(Summary::EMPTY, |(low, high)| {
-                self.table(store).summarize(low, high, store.config.value_type, wanted)
+            self.tagged(store, (low, high)).map_or(Summary::EMPTY, |keys| {
+                store.form.summarize(self.table(store), keys, store.config.value_type, wanted)
             })
         };
         match &self.groups {
@@ -197,18 +205,61 @@ impl Slide {
         keys: (u64, u64),
         mut visit: impl FnMut(u64, u64) -> Flow,
     ) -> Flow {
+        let form = store.form;
+        self.walk_words(store, keys, |key, word| visit(key, form.value(word)))
+    }
+
+    fn walk_words(
+        &self,
+        store: &Store,
+        keys: (u64, u64),
+        mut visit: impl FnMut(u64, u64) -> Flow,
+    ) -> Flow {
         let Some((low, high)) = self.tagged(store, keys) else { return Flow::Continue(()) };
-        self.table(store).walk(low, high, Order::Ascending, &mut |keys, values| {
-            keys.iter().zip(values).try_for_each(|(&key, &value)| visit(key ^ self.tag, value))
+        self.table(store).walk(low, high, Order::Ascending, &mut |keys, words| {
+            keys.iter().zip(words).try_for_each(|(&key, &word)| visit(key ^ self.tag, word))
         })
     }
 
-    /// The tag that the slide's keys carry, and its entries.
+    /// Writes each entry, and returns their number.
+    pub(super) fn encode(&self, store: &Store, time: i64, writer: &mut Writer) -> Result<u64> {
+        let mut count = 0;
+        let _ = self.walk_words(store, ALL_KEYS, |key, word| {
+            writer.words([time as u64, key, store.form.value(word)]);
+            self.tallies.iter().for_each(|tallies| writer.words(tallies.saved(key, word)));
+            count += 1;
+            Flow::Continue(())
+        });
+        self.table(store).check_walks().map(|()| count)
+    }
+
+    /// Stores a snapshot's entry, and reads what lies behind it if it is a mean.
+    pub(super) fn decode_entry(
+        &mut self,
+        store: &mut Store,
+        key: u64,
+        value: u64,
+        reader: &mut Reader,
+    ) -> Result<()> {
+        if self.table(store).get(self.tag | key).is_some() {
+            return Err(damaged("a slide has a key twice"));
+        }
+        let saved = self.tallies.as_ref().map(|_| reader.words()).transpose()?;
+        float_traps::masked(|| {
+            let word = match self.tallies.as_mut().zip(saved) {
+                Some((tallies, saved)) => tallies.restore(key, f64::from_bits(value), saved)?,
+                None => value,
+            };
+            self.merge(store, key, value, word).map(drop)
+        })
+    }
+
+    /// The tag that the slide's keys carry, and its keys and words.
     pub(super) fn entries<'a>(&'a self, store: &'a Store, keys: (u64, u64)) -> (u64, Entries<'a>) {
         (self.tag, Entries::new(&**self.table(store), self.tagged(store, keys)))
     }
 
-    pub(super) fn table<'a>(&'a self, store: &'a Store) -> &'a Table {
+    fn table<'a>(&'a self, store: &'a Store) -> &'a Table {
         self.own.as_ref().or(store.shared.as_ref()).expect("one index or the other")
     }
 
