@@ -1,28 +1,24 @@
-//! Vehicles' quotes, balances and toll history, each in an ordered index.
+//! Vehicles' balances and toll history, each in an ordered index.
 
 use anyhow::{Result, bail};
 use streamdex::compound::Layout;
 use streamdex::ordered::{Options, OrderedIndex};
 
 use crate::output::Answer;
-use crate::road::{Query, Question, VID_BITS};
+use crate::road::{Query, Question, Toll, VID_BITS};
 
-/// Postings are looked up this many at a time, so that their cache misses overlap.
+/// Balances are looked up this many at a time, so that their cache misses overlap.
 const BATCH: usize = 64;
 
-/// The end of a vehicle's stay in a segment.
+/// A toll that a vehicle now owes.
 #[derive(Clone, Copy, Debug)]
-pub struct Posting {
+pub struct Charge {
     pub vid: u32,
-    /// Whether the standing quote is charged, or dropped.
-    pub charges: bool,
-    /// The quote that stands from now on.
-    pub quote: u64,
+    pub toll: Toll,
 }
 
 pub struct Accounts {
     /// Only those above 0.
-    quotes: OrderedIndex,
     balances: OrderedIndex,
     history: OrderedIndex,
     history_key: Layout,
@@ -32,7 +28,7 @@ impl Accounts {
     pub fn new(engine: &str) -> Result<Self> {
         let index = || OrderedIndex::new(&Options::new().engine(engine));
         let history_key = Layout::new(&[("VID", VID_BITS), ("Day", 7), ("XWay", 16)])?;
-        Ok(Self { quotes: index()?, balances: index()?, history: index()?, history_key })
+        Ok(Self { balances: index()?, history: index()?, history_key })
     }
 
     pub fn remember(&mut self, vid: u32, day: u8, xway: u16, tolls: u64) -> Result<()> {
@@ -46,17 +42,11 @@ impl Accounts {
         }
     }
 
-    pub fn post(&mut self, postings: &[Posting]) -> Result<()> {
-        for postings in postings.chunks(BATCH) {
-            self.warm(postings)?;
-            for &Posting { vid, charges, quote } in postings {
-                let standing = match quote {
-                    0 => self.quotes.take(vid.into()),
-                    _ => self.quotes.replace(vid.into(), quote)?,
-                };
-                if let Some(toll) = standing.filter(|_| charges) {
-                    self.balances.add(vid.into(), toll)?;
-                }
+    pub fn charge(&mut self, charges: &[Charge]) -> Result<()> {
+        for charges in charges.chunks(BATCH) {
+            self.warm(charges)?;
+            for &Charge { vid, toll } in charges {
+                self.balances.add(vid.into(), toll.amount())?;
             }
         }
         Ok(())
@@ -75,16 +65,13 @@ impl Accounts {
         })
     }
 
-    /// Brings the postings' entries into the cache. The values found are not used, because one
-    /// vehicle can have several postings in a batch.
-    fn warm(&self, postings: &[Posting]) -> Result<()> {
+    /// Brings the balances into the cache. The values found are not used, because one vehicle can
+    /// have several charges in a batch.
+    fn warm(&self, charges: &[Charge]) -> Result<()> {
         let (mut vids, mut values, mut found) = ([0; BATCH], [0; BATCH], [0; BATCH]);
-        vids.iter_mut().zip(postings).for_each(|(vid, posting)| *vid = posting.vid.into());
-        let len = postings.len();
-        for index in [&self.quotes, &self.balances] {
-            index.get_batch(&vids[..len], &mut values[..len], &mut found[..len])?;
-        }
-        Ok(())
+        vids.iter_mut().zip(charges).for_each(|(vid, charge)| *vid = charge.vid.into());
+        let len = charges.len();
+        Ok(self.balances.get_batch(&vids[..len], &mut values[..len], &mut found[..len])?)
     }
 
     fn history_key(&self, vid: u32, day: u8, xway: u16) -> Result<u64> {

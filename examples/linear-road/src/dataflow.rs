@@ -4,13 +4,15 @@
 //! tuples --by vehicle--> trips --by expressway--> segments --by vehicle--> accounts
 //!                          |                         |                        ^  |
 //!                          |                   tolls, alerts                  |  balances,
-//!                          +------- postings and queries, on the same worker -+  daily answers
+//!                          +-------- charges and queries, on the same worker -+  daily answers
 //! ```
 //!
-//! A stage sends each worker one parcel a second, and runs once all of that second's have come.
+//! A stage sends each worker one parcel a second, and runs once all of that second's have come. A
+//! second is put in only when every worker has finished the one before.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
+use std::iter::zip;
 use std::rc::Rc;
 use std::sync::Mutex;
 use std::time::SystemTime;
@@ -25,13 +27,13 @@ use timely::dataflow::{InputHandle, ProbeHandle, Stream};
 use timely::worker::Worker;
 use timely::{ExchangeData, WorkerConfig};
 
-use crate::accounts::{Accounts, Posting};
+use crate::accounts::Accounts;
 use crate::cli::Indexes;
 use crate::cluster::Cluster;
 use crate::output::{Output, Tick, Totals};
 use crate::road::{Query, Split, Tuples};
-use crate::segments::{Quote, Segments};
-use crate::trips::{Sighting, Trips};
+use crate::segments::Segments;
+use crate::trips::{Observed, Quote, Trips};
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Parcel<T> {
@@ -52,41 +54,38 @@ fn parcels<T>(
 struct Stages {
     split: Split,
     trips: Trips,
-    /// For each second that has passed `trips` and awaits its quotes.
-    pending: VecDeque<(Vec<Posting>, Vec<Query>)>,
+    /// Those of the second that has passed `trips` and awaits its quotes.
+    queries: Vec<Query>,
     segments: Segments,
     accounts: Accounts,
     output: Output,
 }
 
 impl Stages {
-    fn follow_trips(&mut self, tick: Tick, tuples: Vec<Tuples>) -> Result<Vec<Vec<Sighting>>> {
+    fn follow_trips(&mut self, tick: Tick, tuples: Vec<Tuples>) -> Result<Vec<Observed>> {
         let (reports, queries) =
             tuples.into_iter().map(|part| (part.reports, part.queries)).unzip();
-        let (sightings, postings) = self.trips.observe(tick.time, join(reports));
-        self.pending.push_back((postings, join(queries)));
+        self.queries = join(queries);
+        let Observed { sightings, stops } = self.trips.observe(tick.time, join(reports));
         let split = self.split;
-        Ok(split.deal(sightings, |sighting| split.of_expressway(sighting.report.segment.xway())))
+        let sightings = split.deal(sightings, |it| split.of_expressway(it.segment.xway()));
+        let stops = split.deal(stops, |it| split.of_expressway(it.segment.xway()));
+        Ok(zip(sightings, stops).map(|(sightings, stops)| Observed { sightings, stops }).collect())
     }
 
-    fn assess_tolls(
-        &mut self,
-        tick: Tick,
-        sightings: Vec<Vec<Sighting>>,
-    ) -> Result<Vec<Vec<Quote>>> {
-        let (answers, quotes) = self.segments.observe(tick.time, join(sightings))?;
+    fn assess_tolls(&mut self, tick: Tick, observed: Vec<Observed>) -> Result<Vec<Vec<Quote>>> {
+        let (sightings, stops) =
+            observed.into_iter().map(|part| (part.sightings, part.stops)).unzip();
+        let observed = Observed { sightings: join(sightings), stops: join(stops) };
+        let (answers, quotes) = self.segments.observe(tick.time, observed)?;
         self.output.write(tick, &answers)?;
         Ok(self.split.deal(quotes, |quote| self.split.of_vehicle(quote.vid)))
     }
 
     fn settle_accounts(&mut self, tick: Tick, quotes: Vec<Vec<Quote>>) -> Result<Vec<()>> {
-        let (mut postings, queries) = self.pending.pop_front().expect("the second passed `trips`");
-        for quote in quotes.iter().flatten() {
-            postings[quote.posting as usize].quote = quote.toll;
-        }
-        self.accounts.post(&postings)?;
+        self.accounts.charge(&self.trips.settle(quotes.into_iter().flatten()))?;
         let answers =
-            queries.into_iter().filter_map(|query| self.accounts.answer(query).transpose());
+            self.queries.drain(..).filter_map(|query| self.accounts.answer(query).transpose());
         self.output.write(tick, &answers.collect::<Result<Vec<_>>>()?)?;
         Ok(Vec::new())
     }
@@ -173,8 +172,8 @@ pub fn execute<T: Send + 'static>(
     let (split, first) = (cluster.split(), cluster.local_workers().start);
     let unclaimed = accounts.into_iter().map(|accounts| {
         let (segments, output) = (Segments::new(indexes)?, Output::new(prints));
-        let (trips, pending) = Default::default();
-        Ok(Some(Stages { split, trips, pending, segments, accounts, output }))
+        let (trips, queries) = Default::default();
+        Ok(Some(Stages { split, trips, queries, segments, accounts, output }))
     });
     let unclaimed = Mutex::new(unclaimed.collect::<Result<Vec<_>>>()?);
 

@@ -43,6 +43,20 @@ impl Segment {
     }
 }
 
+/// A toll, as the number of vehicles beyond those that travel free. That takes half the room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Toll {
+    pub excess_vehicles: u32,
+}
+
+impl Toll {
+    pub const FREE: Self = Self { excess_vehicles: 0 };
+
+    pub fn amount(self) -> u64 {
+        2 * u64::from(self.excess_vehicles).pow(2)
+    }
+}
+
 /// A position report.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Report {

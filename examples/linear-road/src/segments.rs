@@ -1,7 +1,6 @@
 //! Segment statistics in the window index, and the tolls and alerts that follow from them.
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 use streamdex::compound::Layout;
 use streamdex::window::{Combine, Options, Window};
 use streamdex::{Number, ValueType, Wanted};
@@ -10,23 +9,15 @@ use crate::accidents::Accidents;
 use crate::cli::{Indexes, StatsMethod};
 use crate::lav::{self, MINUTES, Minute};
 use crate::output::Answer;
-use crate::road::{MINUTE, Segment, VID_BITS};
-use crate::trips::Sighting;
+use crate::road::{MINUTE, Segment, Toll, VID_BITS};
+use crate::trips::{Observed, Quote, Sighting};
 
 /// A toll is due below this speed...
 const CONGESTED_SPEED: i32 = 40;
 /// ...and above this number of vehicles.
-const CONGESTED_VEHICLES: u64 = 50;
+const CONGESTED_VEHICLES: u32 = 50;
 /// Reports go to the window this many at a time, so that their keys stay in the cache.
 const BATCH: usize = 1024;
-
-/// A toll above 0, on its way back to the worker that has the vehicle.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Quote {
-    pub vid: u32,
-    pub posting: u32,
-    pub toll: u64,
-}
 
 pub struct Segments {
     /// Each vehicle's mean speed in each segment, for this minute and the five before.
@@ -53,27 +44,28 @@ impl Segments {
     pub fn observe(
         &mut self,
         time: u32,
-        mut sightings: Vec<Sighting>,
+        Observed { mut sightings, stops }: Observed,
     ) -> Result<(Vec<Answer>, Vec<Quote>)> {
         self.speeds.advance(time.into());
         self.accidents.advance(time);
+        stops.into_iter().for_each(|report| self.accidents.note_stop(report));
         // Tolls depend only on earlier minutes, so any order will do, and this is that of the index.
-        radsort::sort_by_key(&mut sightings, |sighting| sighting.report.segment.rank());
+        radsort::sort_by_key(&mut sightings, |sighting| sighting.segment.rank());
 
         let (mut answers, mut quotes) = (Vec::new(), Vec::new());
         for sightings in sightings.chunks(BATCH) {
             self.record(time, sightings)?;
             for sighting in sightings.iter().filter(|sighting| sighting.wants_toll) {
-                let (vid, segment) = (sighting.report.vid, sighting.report.segment);
+                let &Sighting { vid, segment, crossing, .. } = sighting;
                 let (lav, vehicles) = self.traffic(time, segment)?;
                 let accident = self.accidents.ahead(segment);
                 let toll = match accident.is_none() && lav < CONGESTED_SPEED {
-                    true => 2 * vehicles.saturating_sub(CONGESTED_VEHICLES).pow(2),
-                    false => 0,
+                    true => Toll { excess_vehicles: vehicles.saturating_sub(CONGESTED_VEHICLES) },
+                    false => Toll::FREE,
                 };
-                answers.push(Answer::Toll { vid, lav, toll });
+                answers.push(Answer::Toll { vid, lav, toll: toll.amount() });
                 answers.extend(accident.map(|seg| Answer::Alert { vid, seg }));
-                quotes.extend((toll > 0).then_some(Quote { vid, posting: sighting.posting, toll }));
+                quotes.extend((toll != Toll::FREE).then_some(Quote { vid, crossing, toll }));
             }
         }
         Ok((answers, quotes))
@@ -81,13 +73,10 @@ impl Segments {
 
     fn record(&mut self, time: u32, sightings: &[Sighting]) -> Result<()> {
         let (mut keys, mut speeds) = ([0; BATCH], [0; BATCH]);
-        for (at, &Sighting { report, is_stopped, .. }) in sightings.iter().enumerate() {
-            let [xway, dir, seg] = prefix(report.segment);
-            keys[at] = self.key.pack(&[xway, dir, seg, report.vid.into()])?;
-            speeds[at] = Number::I64(report.speed.into()).to_bits();
-            if is_stopped {
-                self.accidents.note_stop(report);
-            }
+        for (at, &Sighting { vid, segment, speed, .. }) in sightings.iter().enumerate() {
+            let [xway, dir, seg] = prefix(segment);
+            keys[at] = self.key.pack(&[xway, dir, seg, vid.into()])?;
+            speeds[at] = Number::I64(speed.into()).to_bits();
         }
         let len = sightings.len();
         let never_late = |_| unreachable!("seconds come in order");
@@ -101,7 +90,7 @@ impl Segments {
 
     /// A segment's latest average velocity, and its number of vehicles in the last minute. Each
     /// call asks the window afresh.
-    fn traffic(&self, time: u32, segment: Segment) -> Result<(i32, u64)> {
+    fn traffic(&self, time: u32, segment: Segment) -> Result<(i32, u32)> {
         let this_minute = i64::from(time - time % MINUTE);
         let keys = self.key.range(&prefix(segment))?;
         let (mut minutes, mut len, mut vehicles) = ([Minute::default(); MINUTES], 0, 0);
@@ -110,7 +99,7 @@ impl Segments {
             minutes[len] = Minute { vehicles: stats.count(), speeds };
             len += 1;
             if start + i64::from(MINUTE) == this_minute {
-                vehicles = stats.count();
+                vehicles = stats.count() as u32;
             }
         }
         Ok((lav::of(&minutes[..len]), vehicles))

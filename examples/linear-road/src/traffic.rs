@@ -283,10 +283,10 @@ mod tests {
                     Question::Travel => questions[2] += 1,
                 }
             }
-            for sighting in trips.observe(time, reports).0 {
-                tolls += usize::from(sighting.wants_toll);
-                stalled += usize::from(sighting.is_stopped);
-            }
+            let observed = trips.observe(time, reports);
+            tolls += observed.sightings.iter().filter(|sighting| sighting.wants_toll).count();
+            stalled += observed.stops.len();
+            trips.settle([]);
         }
 
         let reports: usize = by_second.iter().sum();
