@@ -83,8 +83,8 @@ LINEAR_ROAD_MEASURE = examples/linear-road/measure.sh $(LINEAR_ROAD) $(PLUGIN_DI
 bench-linear-road: linear-road ## Measure linear-road on one worker and on two
 	@$(LINEAR_ROAD_MEASURE) workers
 
-rate-linear-road: linear-road plugins ## Make linear-road's long runs, which take about 50 minutes
-	@$(LINEAR_ROAD_MEASURE) paced indexes whole
+rate-linear-road: linear-road plugins ## Make linear-road's long runs, which take about 35 minutes
+	@$(LINEAR_ROAD_MEASURE) unpaced paced indexes whole
 
 bench-lisp: library lisp-packages ## Measure a Lisp mapper against the library's aggregate
 	@$(LISP) --eval '(asdf:load-system "streamdex-linear-road")' --eval '(streamdex.linear-road:benchmark)'

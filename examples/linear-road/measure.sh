@@ -67,13 +67,16 @@ workers() {
     echo "Each figure is the median of $RUNS runs, with the lowest and the highest."
 }
 
-# paced_rows "L STATS WORKERS"...
-paced_rows() {
+# peak_rows paced|unpaced "L STATS WORKERS"...
+peak_rows() {
+    pacing=$1
+    shift
+    [ $pacing = paced ] && pace=--paced || pace=
     echo "| L | Statistics | Workers | Median response | Worst response | Peak memory | Wall | CPU | Implied L |"
     echo "| ---: | --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: |"
     for run; do
         set -- $run
-        rate "paced-$1-$2-$3" -L "$1" --stats "$2" --workers "$3" $PEAK --paced
+        rate "$pacing-$1-$2-$3" -L "$1" --stats "$2" --workers "$3" $PEAK $pace
         printf '| %s | `%s` | %s |' "$@"
         figures 'median response' 'worst response' 'peak memory' 'wall time' 'CPU time' 'implied L, by wall'
         echo
@@ -111,7 +114,8 @@ for table; do
     tolls=
     case $table in
         workers | indexes) $table ;;
-        paced) paced_rows "256 range 1" "512 grouped 1" "820 grouped 2" ;;
+        unpaced) peak_rows unpaced "64 range 1" "64 grouped 1" "256 grouped 1" ;;
+        paced) peak_rows paced "1024 grouped 1" ;;
         whole) whole_rows btree trie ;;
         whole-judy) whole_rows judy ;;
         *) echo "no table is called $table" >&2; exit 2 ;;
