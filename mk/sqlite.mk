@@ -20,7 +20,7 @@ sqlite-packages:
 	@$(call require,sqlite3,command -v sqlite3)
 	@$(call require,python3-pytest,$(SQLITE_PYTHON) -c 'import pytest')
 
-test-sqlite: sqlite sqlite-packages ## Test it in the system's SQLite
+test-sqlite: library sqlite sqlite-packages ## Test it in the system's SQLite
 	$(SQLITE_RUN) -m pytest --quiet -p no:cacheprovider tests
 
 check-sqlite-linear-road: sqlite sqlite-packages ## Check Linear Road's statistics in SQL on the data sets in DATA

@@ -18,21 +18,21 @@ def db(db):
 
 
 @pytest.mark.parametrize(
-    ("source", "way"),
+    "source",
     [
-        ("trades t, alerts(t.symbol, t.price) a", "event"),
-        ("alerts(t.symbol, t.price) a, trades t", "event"),
-        ("alerts a JOIN trades t USING (symbol, price) UNION SELECT 8, 2", "event"),
-        ("trades t, alerts(t.symbol, t.price) a WHERE a.rowid = 1 OR a.rowid > 1", "event"),
-        ("alerts a, trades t WHERE alerts MATCH t.body", "json"),
-        ("alerts a, trades t WHERE alerts MATCH t.body AND (a.rowid = 1 OR a.rowid > 1)", "json"),
+        "trades t, alerts(t.symbol, t.price) a",
+        "alerts(t.symbol, t.price) a, trades t",
+        "alerts a JOIN trades t USING (symbol, price)",
+        "trades t, alerts(t.symbol, t.price) a WHERE a.rowid = 1 OR a.rowid > 1",
+        "alerts a, trades t WHERE alerts MATCH t.body",
+        "alerts a, trades t WHERE alerts = t.body",
+        "alerts a, trades t WHERE alerts MATCH t.body AND (a.rowid = 1 OR a.rowid > 1)",
     ],
 )
-def test_a_join_matches_each_event_through_the_index(db, source, way):
+def test_a_join_matches_each_event_through_the_index(db, source):
     sql = f"SELECT t.id, a.rowid FROM {source}"
     assert sorted(rows(db, sql)) == [(7, 1), (8, 2)]
-    assert "SCAN t / SCAN a VIRTUAL TABLE INDEX" in plan(db, sql)
-    assert f":{way} " in plan(db, sql)
+    assert plan(db, sql).startswith("SCAN t / SCAN a VIRTUAL TABLE INDEX 0:event ")
 
 
 def test_an_outer_join_keeps_the_events_that_match_nothing(db):
@@ -43,6 +43,24 @@ def test_an_outer_join_keeps_the_events_that_match_nothing(db):
 def test_attributes_may_be_named_or_left_out(db):
     assert column(db, "SELECT rowid FROM alerts WHERE price = 91 AND symbol = 'ACME'") == [1]
     assert column(db, "SELECT rowid FROM alerts('ACME')") == [2]
+
+
+def test_several_events_in_one_query_keep_their_texts(db):
+    db.executemany("INSERT INTO alerts VALUES (?)", [["symbol = '007'"], ["symbol = '7'"]])
+    for events in ["symbol IN ('007', 'X')", "(symbol = '007' OR symbol = 'X')"]:
+        assert column(db, f"SELECT rowid FROM alerts WHERE price = 1 AND {events}") == [3]
+    either = "(symbol = 'ACME' AND price = 99) OR (symbol = '7' AND price = 1)"
+    assert sorted(column(db, f"SELECT rowid FROM alerts WHERE {either}")) == [1, 4]
+    either = "(symbol = 'ACME' AND price = 1) OR (symbol = 'ACME' AND price = 99)"
+    assert column(db, f"SELECT rowid FROM alerts WHERE {either}") == [1]
+
+
+def test_an_open_query_passes_over_rules_that_no_longer_match(db):
+    db.executemany("INSERT INTO alerts VALUES (?)", [["price > 0"]] * 20)
+    query = db.execute("SELECT rowid, rule FROM alerts('X', 1)")
+    db.execute("UPDATE alerts SET rule = iif(rowid % 2, 'price < 0', 'price > 0.5')")
+    (first, _), *rest = query
+    assert sorted(rest) == [(id, "price > 0.5") for id in range(2, 23, 2)[1:] if id != first]
 
 
 def test_the_rules_that_match_can_be_changed(db):
@@ -71,9 +89,12 @@ def test_a_bad_rule_names_its_offset_and_undoes_its_statement(db):
     [
         ("SELECT * FROM alerts('ACME', 'dear')", "in the event.*price.*text was given for REAL"),
         ("SELECT * FROM alerts WHERE alerts MATCH '{'", "in the event: at offset 1"),
-        ("SELECT * FROM alerts WHERE price > 5", "has a value only in an event"),
-        ("SELECT * FROM alerts WHERE price = 5 OR rule LIKE 'a%'", "only in an event"),
-        ("SELECT * FROM alerts WHERE alerts MATCH '{}' AND price > 5", "only in an event"),
+        ("SELECT * FROM alerts WHERE price > 5", "only if the event gives it one"),
+        ("SELECT * FROM alerts WHERE price = 5 OR rule LIKE 'a%'", "only if the event"),
+        ("SELECT * FROM alerts WHERE alerts MATCH '{}' AND price > 5", "only if the event"),
+        ("SELECT * FROM alerts WHERE symbol = 'A' AND price > 5", "only if the event"),
+        ("DELETE FROM alerts WHERE symbol = 'A' AND price > 5", "only if the event"),
+        ("SELECT * FROM alerts('A', 1, 2)", "one JSON object, or up to 2 values"),
         ("SELECT * FROM alerts('A') WHERE alerts MATCH '{}'", "one event at a time"),
         ("INSERT INTO alerts(rule, price) VALUES ('TRUE', 5)", "price belongs to events"),
         ("UPDATE alerts SET price = 5", "price belongs to events"),
@@ -100,6 +121,7 @@ def test_a_stored_rule_that_is_damaged_can_be_deleted(connect, db):
     ("attribute", "rule", "value", "other"),
     [
         ("a INTEGER", "a = 5", " 5", "6"),
+        ("a REAL", "a IS NULL", "", 2),
         ("a REAL", "a = 2.5", "2.5", 2),
         ("a TEXT", "a = '5'", 5, 6),
         ("a TEXT COLLATE NOCASE", "a = 'x'", b"X", "y"),

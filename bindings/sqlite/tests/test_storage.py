@@ -99,6 +99,32 @@ def test_an_index_is_built_once_and_only_for_a_query(connect, db, kind):
 
 
 @each_kind
+def test_an_index_outlasts_changes_of_the_schema(connect, db, kind):
+    kind.create(db)
+    builds, other = count_builds(db), connect()
+    for by, sql in [
+        (db, "BEGIN"),
+        (db, "CREATE TABLE a(a)"),
+        (db, "ROLLBACK"),
+        (other, "CREATE TABLE a(a)"),
+        (other, "VACUUM"),
+    ]:
+        by.execute(sql)
+        assert kind.find(db) == [1, 2, 3]
+    assert len(builds) == 1
+    other.execute("DROP TABLE t")
+    kind.create(other, [4, 5, 6])
+    assert kind.find(db) == [4, 5, 6]
+
+
+@each_kind
+def test_a_host_may_have_its_own_random(db, kind):
+    db.create_function("random", 0, lambda: 0.5)
+    kind.create(db)
+    assert kind.find(db) == [1, 2, 3]
+
+
+@each_kind
 def test_a_reader_that_falls_off_the_log_rebuilds(connect, db, kind):
     kind.create(db)
     builds, other = count_builds(db), connect()

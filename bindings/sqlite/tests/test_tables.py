@@ -1,5 +1,8 @@
 """What is particular to intervals, ordered tables and windows."""
 
+import ctypes
+import os
+import random
 import re
 import sqlite3
 import statistics
@@ -64,7 +67,7 @@ def test_bounds_are_exact(db):
         ("INSERT OR IGNORE INTO spans VALUES (1, 2.5)", "spans.high: INTEGER cannot hold 2.5"),
         ("INSERT INTO spans VALUES (1, 9223372036854775808)", "INTEGER cannot hold"),
         ("INSERT INTO prices VALUES (1, 9007199254740993)", "REAL cannot hold 9007199254740993"),
-        ("INSERT INTO prices VALUES (1, '')", "prices.price: REAL cannot hold ''"),
+        ("INSERT INTO prices VALUES (1, 'n/a')", "prices.price: REAL cannot hold 'n/a'"),
         ("INSERT INTO prices VALUES (NULL, 1)", "NOT NULL constraint failed: prices.at"),
         ("INSERT INTO stock VALUES ('a', 1), ('a', 2)", "UNIQUE .* stock.the name"),
         ("INSERT INTO stock VALUES ('a', NULL)", "NOT NULL constraint failed: stock.left"),
@@ -73,6 +76,7 @@ def test_bounds_are_exact(db):
         ("INSERT INTO load(time, advance_to) VALUES (1, 2)", "advance_to is inserted alone"),
         ("SELECT * FROM prices(1)", "for statistics, use streamdex_stats"),
         ("SELECT * FROM streamdex_stats", "need a table's name"),
+        ("SELECT * FROM streamdex_stats('load') WHERE first_time > 1", "by position or by `=`"),
         ("SELECT * FROM streamdex_stats(5)", "5 is not a name"),
         ("SELECT * FROM streamdex_stats('nothing')", "no such table: nothing"),
         ("SELECT * FROM streamdex_stats('e')", "not a streamdex_ordered or streamdex_window"),
@@ -99,6 +103,7 @@ def test_mistakes_are_errors(db, message, sql):
         ("ordered(engine = 'oak')", 'unknown engine "oak"; the engines are btree, trie'),
         ("ordered(motor = trie)", "unknown option `motor`; it has engine"),
         ("window", "needs a length"),
+        ("window(duration = 1, advance_only = maybe)", "must be TRUE or FALSE"),
         ("window(duration = 1.5)", "must be an integer"),
         ("window(duration = 5, duration = 6)", "given twice"),
         ("window(duration = 100, slide = 7)", "multiple of the slide"),
@@ -157,6 +162,30 @@ def test_variance_and_sums_that_do_not_fit(db):
     assert column(db, "SELECT mean FROM streamdex_stats('stock')") == [2.0**62]
     with pytest.raises(sqlite3.OperationalError, match="does not fit"):
         db.execute("SELECT sum FROM streamdex_stats('stock')")
+
+
+def test_a_csv_file_may_have_empty_values(extension, tmp_path):
+    (tmp_path / "prices.csv").write_bytes(b"\xef\xbb\xbfat,price\r\n1,2.5\r\n2,\r\n")
+    steps = [
+        f".load {extension}",
+        "CREATE VIRTUAL TABLE u USING streamdex_ordered",
+        ".import --csv --skip 1 prices.csv u",
+        "SELECT key, quote(value) FROM u",
+    ]
+    printed = subprocess.check_output(["sqlite3", "-bail", ":memory:", *steps], cwd=tmp_path)
+    assert printed == b"1|2.5\n2|NULL\n"
+
+
+def test_statistics_are_narrowed_by_key_and_keep_texts(db):
+    db.executescript("""INSERT INTO load VALUES (1, '007', 1), (1, '7', 2), (2, '7', 4);
+                        INSERT INTO e VALUES ('7', 0)""")
+    join = "SELECT sum FROM streamdex_key_stats('load') x, e WHERE key = a"
+    assert column(db, join) == [6]
+    assert re.fullmatch("SCAN e / SCAN x .*:totals 6= 0=", plan(db, join))
+    assert column(db, "SELECT sum FROM streamdex_stats('load') WHERE first_key IN ('007')") == [1]
+    part = "(table_name = 'load' AND first_time = {0} AND last_time = {0})"
+    either = f"SELECT sum FROM streamdex_stats WHERE {part.format(1)} OR {part.format(2)}"
+    assert column(db, either) == [3, 4]
 
 
 def test_statistics_follow_names_and_schemas(db):
@@ -228,6 +257,68 @@ def test_an_emptied_window_takes_earlier_times(db):
     db.execute("DELETE FROM load")
     add(db, range(20))
     assert times(db) == list(range(20))
+
+
+def test_clearing_reaches_hidden_rows_and_a_wrong_time(db):
+    add(db, [*range(100, 120), 0, 20_000])
+    db.execute("INSERT INTO load(clear_all) VALUES (TRUE)")
+    assert (times(db, "load_rows"), counted(db, "late")) == ([], [0])
+    db.execute("INSERT INTO load(advance_to) VALUES (99999)")
+    db.execute("INSERT INTO load(clear_all) VALUES (TRUE)")
+    add(db, [5])
+    assert times(db) == [5]
+
+
+def test_a_late_time_loses_no_stored_row(db):
+    add(db, range(200))
+    with pytest.raises(sqlite3.IntegrityError, match="has expired from load"):
+        db.execute("UPDATE load SET time = time - 50")
+    db.execute("INSERT OR REPLACE INTO load(rowid, time, host, value) VALUES (150, 0, 'a', 1)")
+    assert times(db) == list(range(100, 200))
+
+
+def test_with_advance_only_rows_move_no_time(db):
+    db.executescript("""DROP TABLE load; CREATE VIRTUAL TABLE load USING
+                        streamdex_window(INT, TEXT, REAL, duration = 10, advance_only = TRUE)""")
+    add(db, [1, 5000, 2, 20])
+    db.execute("INSERT INTO load(advance_to) VALUES (11)")
+    assert times(db) == [2, 20, 5000]
+    db.execute("DELETE FROM load")
+    add(db, [1, 2])
+    assert times(db) == [2]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_leaps_in_time_are_judged_as_by_the_library(connect, db, seed):
+    library, window = ctypes.CDLL(os.environ["STREAMDEX_LIBRARY"]), ctypes.c_void_p()
+    word, rng, now, other = ctypes.c_int64, random.Random(seed), 0, connect()
+    assert library.sdx_window_create(None, word(100), word(10), None, ctypes.byref(window)) == 0
+
+    def ask(name):
+        answer = word()
+        assert getattr(library, f"sdx_window_{name}")(window, ctypes.byref(answer)) == 0
+        return answer.value
+
+    most_strays = 0
+    for _ in range(300):
+        now += rng.choice([0, 3, 3, 20, 500])
+        ahead = rng.choice([0, 0, -50, -150, 7000])
+        run = [now + ahead] * (1 if ahead > 0 else rng.choice([1, 2, 17]))
+        writer = rng.choice([db, other])
+        writer.execute("BEGIN")
+        add(writer, run)
+        if rng.random() < 0.2:
+            times(writer)
+            writer.execute("ROLLBACK")
+            continue
+        writer.execute("COMMIT")
+        for time in run:
+            assert library.sdx_window_add(window, word(time), word(0), word(0)) >= 0
+        counts = [len(times(db)), sum(counted(db, "late")), sum(counted(db, "strays"))]
+        assert counts == [ask("length"), ask("late"), ask("strays")]
+        most_strays = max(most_strays, counts[2])
+    assert most_strays > 0
+    library.sdx_window_free(window)
 
 
 def test_moving_every_time_keeps_every_row(db):

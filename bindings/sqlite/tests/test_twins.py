@@ -159,7 +159,7 @@ class Ordered(Twins):
 
 
 class Window(Twins):
-    """Times never leap, so the twin's triggers can keep the clock."""
+    """Times never leap and are never late, so the twin's triggers can keep the clock."""
 
     def __init__(self, key, value):
         using = f"streamdex_window(INTEGER, {key}, {value}, duration = 12, slide = 3)"
@@ -180,7 +180,7 @@ class Window(Twins):
 
     def row(self, rng):
         id, _, key, _ = super().row(rng)
-        time = self.now + rng.choice([-12, -9, -5, -2, 0, 0, 1, 1, 2, 3])
+        time = self.now + rng.choice([-6, -5, -2, 0, 0, 1, 1, 2, 3])
         return [id, time, key, value(rng, self.columns["value"])]
 
     def change(self, db, rng):
