@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use super::events::{Batch, Reading, with_reading};
-use super::{ArrowArray, ArrowNode, ArrowSchema, Column, Rules, Value};
+use super::{ArrowArray, ArrowNode, ArrowSchema, Column, Rules, Type, Value};
 use crate::error::{ensure, error};
 use crate::iter::append_ids;
 use crate::memory::{Shortage, try_box};
@@ -79,6 +79,11 @@ impl Rules {
     /// Whether some attribute's name is this, a dot and more.
     pub fn nests_under(&self, name: &str) -> bool {
         self.schema.attribute_under(name.as_bytes()).is_some()
+    }
+
+    /// The type of the attribute at a position.
+    pub fn attribute_type(&self, position: usize) -> Option<Type> {
+        self.schema.types.get(position).copied()
     }
 
     /// Refuses a rule as [`insert`](Self::insert) would, and stores nothing.

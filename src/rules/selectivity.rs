@@ -19,16 +19,21 @@ const NEIGHBOURS: usize = 6;
 const COUNTERS: usize = 2048;
 
 /// A sample for each attribute.
-pub(super) struct Samples(Array<Sample>);
+pub(super) struct Samples {
+    all: Array<Sample>,
+    /// How many there were before the rule in hand, and those that have taken memory for it.
+    old_len: usize,
+    grown: Array<u16>,
+}
 
 impl Samples {
     pub(super) fn new(budget: &Budget) -> Self {
-        Self(Array::new(budget))
+        Self { all: Array::new(budget), old_len: 0, grown: Array::new(budget) }
     }
 
     /// The sample of an attribute that has been [observed](Self::observe).
     pub(super) fn of(&self, attribute: u16) -> &Sample {
-        &self.0[usize::from(attribute)]
+        &self.all[usize::from(attribute)]
     }
 
     /// Offers a condition's constants to its attribute's sample. Their chance is set by the size
@@ -36,27 +41,40 @@ impl Samples {
     #[inline(always)]
     pub(super) fn observe(
         &mut self,
-        Condition { attribute, kind, low, high }: Condition,
+        condition: Condition,
         members: &[u64],
         population: usize,
     ) -> Result<(), Shortage> {
-        while self.0.len() <= attribute.into() {
-            self.0.push(Sample::new(self.0.budget()))?;
+        while self.all.len() <= condition.attribute.into() {
+            self.all.push(Sample::new(self.all.budget()))?;
         }
-        if kind == Kind::HasAny {
-            self.0[usize::from(attribute)].count(&members[low as usize..high as usize])?;
+        let sample = &mut self.all[usize::from(condition.attribute)];
+        let room = sample.room();
+        let outcome = sample.observe(condition, members, population);
+        if sample.room() > room
+            && let Err(shortage) = self.grown.push(condition.attribute)
+        {
+            *sample = Sample::new(self.grown.budget());
+            return Err(shortage);
         }
-        let mut offer = |&key: &u64| self.0[usize::from(attribute)].offer(key, population);
-        match (kind, low, high) {
-            (Kind::IsNull | Kind::HasWithin | Kind::HasNone | Kind::Check, ..)
-            | (Kind::Within, 0, u64::MAX) => Ok(()),
-            (Kind::Within, 0, bound) | (Kind::Within, bound, u64::MAX) => offer(&bound),
-            (Kind::Within, ..) if low == high => offer(&low),
-            (Kind::Within, ..) => [low, high].iter().try_for_each(offer),
-            (Kind::In | Kind::NotIn | Kind::HasAny, ..) => {
-                members[low as usize..high as usize].iter().try_for_each(offer)
+        outcome
+    }
+
+    /// A rule that was refused must keep no memory, so the samples that grew for it start again.
+    /// The others keep what they learnt.
+    #[inline]
+    pub(super) fn finish_rule(&mut self, is_refused: bool) {
+        if is_refused {
+            for &attribute in self.grown.iter() {
+                self.all[usize::from(attribute)] = Sample::new(self.grown.budget());
+            }
+            if self.all.len() > self.old_len {
+                self.all.truncate(self.old_len);
+                self.all.shrink_to_fit();
             }
         }
+        self.old_len = self.all.len();
+        self.grown.reset();
     }
 }
 
@@ -80,6 +98,35 @@ impl Sample {
     fn new(budget: &Budget) -> Self {
         let (keys, counters) = (Array::new(budget), Array::new(budget));
         Self { keys, row_starts: [0; _], rare: 0.0, offered: 0, counters, counted: 0 }
+    }
+
+    /// How many items its arrays have memory for.
+    #[inline(always)]
+    fn room(&self) -> usize {
+        self.keys.len() + self.keys.room() + self.counters.len()
+    }
+
+    #[inline(always)]
+    fn observe(
+        &mut self,
+        Condition { kind, low, high, .. }: Condition,
+        members: &[u64],
+        population: usize,
+    ) -> Result<(), Shortage> {
+        if kind == Kind::HasAny {
+            self.count(&members[low as usize..high as usize])?;
+        }
+        let mut offer = |&key: &u64| self.offer(key, population);
+        match (kind, low, high) {
+            (Kind::IsNull | Kind::HasWithin | Kind::HasNone | Kind::Check, ..)
+            | (Kind::Within, 0, u64::MAX) => Ok(()),
+            (Kind::Within, 0, bound) | (Kind::Within, bound, u64::MAX) => offer(&bound),
+            (Kind::Within, ..) if low == high => offer(&low),
+            (Kind::Within, ..) => [low, high].iter().try_for_each(offer),
+            (Kind::In | Kind::NotIn | Kind::HasAny, ..) => {
+                members[low as usize..high as usize].iter().try_for_each(offer)
+            }
+        }
     }
 
     #[inline(always)]

@@ -73,11 +73,6 @@ impl Rules {
         types.map(|(position, &kind)| (self.schema.name(position), kind))
     }
 
-    /// The type of the attribute at a position.
-    pub fn attribute_type(&self, position: usize) -> Option<Type> {
-        self.schema.types.get(position).copied()
-    }
-
     #[cfg_attr(not(feature = "ffi"), expect(dead_code))]
     pub(crate) fn c_attribute(&self, position: usize) -> Option<(&CStr, Type)> {
         self.schema.types.get(position).map(|&kind| (self.schema.c_name(position), kind))

@@ -124,7 +124,9 @@ impl Store {
         });
         if outcome.is_err() {
             self.keys.release(&work.expression.held);
+            self.keys.drop_unused_needles();
         }
+        self.samples.finish_rule(outcome.is_err());
         work.tree.reset();
         work.expression.reset();
         work.plan.reset();

@@ -163,6 +163,35 @@ fn the_cap_refuses_and_the_rules_carry_on() {
 }
 
 #[test]
+fn a_refused_rule_keeps_no_memory() {
+    let joined = |count, by, each: &dyn Fn(usize) -> String| {
+        (0..count).map(each).collect::<Vec<_>>().join(by)
+    };
+    let schema = joined(200, ", ", &|at| format!("a{at} INT")) + ", text TEXT";
+    let twenty = joined(20, ", ", &|at| at.to_string());
+    let lists = joined(200, " AND ", &|at| format!("a{at} IN ({twenty})"));
+    let patterns = joined(1500, " OR ", &|at| format!("text LIKE '%word{at}%'"));
+    for (first, refused) in [("a0 = 1", &lists), ("a199 = 1", &lists), ("a0 = 1", &patterns)] {
+        let mut rules = Rules::new(&schema, &Options::new().max_bytes(300_000)).unwrap();
+        assert_eq!(rules.insert(1, first), Ok(true));
+        let before = rules.bytes();
+        assert_over_limit(rules.insert(2, refused), "max_bytes");
+        // The arrays that insertions work in stay, and are small.
+        assert!(rules.bytes() < before + 12_000, "{before} became {}", rules.bytes());
+        rules.validate();
+    }
+}
+
+#[test]
+fn a_test_of_long_constants_is_left_until_an_event_needs_it() {
+    // Running it takes some 10^11 steps.
+    let run = "a".repeat(400_000);
+    let rule = format!("volume = 1 AND '{run}{run}' LIKE ANY(ARRAY['%{run}b'])");
+    let mut rules = Rules::new(TRADES, &Options::new()).unwrap();
+    assert_eq!(rules.insert(1, rule), Ok(true));
+}
+
+#[test]
 fn deleted_rules_make_room_under_a_large_cap_at_once() {
     let text = |id: u64| format!("volume > {} {:200}", id * 7919 % 100_000, "");
     for step in [1, 20] {

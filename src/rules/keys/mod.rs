@@ -74,6 +74,10 @@ impl Keys {
         }
     }
 
+    pub(super) fn drop_unused_needles(&mut self) {
+        self.needles.take_if(|needles| needles.is_empty());
+    }
+
     pub(super) fn reclaim(&mut self, bytes: usize) -> bool {
         self.texts.reclaim(bytes)
             | self.needles.as_mut().is_some_and(|needles| needles.reclaim(bytes))

@@ -369,6 +369,10 @@ impl Needles {
         self.count_width(facet, width.into(), -1);
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.addresses.len() == 0
+    }
+
     pub(super) fn reclaim(&mut self, bytes: usize) -> bool {
         self.blocks.reclaim(bytes, |gram, address| self.addresses.replace(gram, address))
     }

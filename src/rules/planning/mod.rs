@@ -59,8 +59,7 @@ impl Plan {
         }
     }
 
-    /// Fills an empty plan. The index has `entries` already. The samples keep what they learn of the
-    /// rule even if it is then refused, which can cost time and never an answer.
+    /// Fills an empty plan. The index has `entries` already.
     pub(super) fn make(
         &mut self,
         expression: &Expression,

@@ -225,6 +225,8 @@ impl Parser<'_> {
             let member = self.expression()?;
             if member.is_list || !self.tree.step(member.root).operation.is_constant() {
                 return Err(member.fault(format_args!("ARRAY takes only single constants")));
+            } else if member.collation.stated.is_some() {
+                return Err(member.fault(format_args!("COLLATE goes after the whole ARRAY")));
             } else if sort == Sort::Null {
                 sort = member.sort;
             } else if !member.is(sort) && !member.convert(sort, self.tree)? {

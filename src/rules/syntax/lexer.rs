@@ -9,7 +9,6 @@ use winnow::stream::Stream;
 use winnow::token::{any, one_of, take_till};
 use winnow::{Parser, Result as Parsed};
 
-use crate::error::error;
 use crate::memory::{Array, Shortage};
 use crate::rules::MAX_LENGTH;
 use crate::rules::evaluation::{Operation, Operator};
@@ -282,7 +281,8 @@ impl<'a> Lexer<'a> {
     #[inline(always)]
     pub(super) fn new(text: &'a [u8]) -> Result<Self> {
         if text.len() > MAX_LENGTH {
-            return Err(error!(Limit, "the text has {} bytes, over {MAX_LENGTH}", text.len()));
+            let cause = format_args!("the text has {} bytes, over {MAX_LENGTH}", text.len());
+            return Err(Error::at_offset(MAX_LENGTH, ErrorKind::Limit, cause));
         }
         let mut lexer = Self { text, token: Token::End, start: 0, end: 0 };
         lexer.read_next();

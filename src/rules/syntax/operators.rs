@@ -171,6 +171,12 @@ impl Parser<'_> {
     /// Sees that a test takes two operands, and gives it their collation.
     #[inline(always)]
     pub(super) fn suit(&mut self, test: Test, left: Operand, right: Operand) -> Result<Test> {
+        // This comes before a pattern could be read as a time or an address.
+        if matches!(test.operator, Operator::Like | Operator::Glob) {
+            [left, right]
+                .into_iter()
+                .try_for_each(|it| self.require(it, Sort::Text, "matched with a pattern"))?;
+        }
         let sort = left.unify(right, self.tree, self.schema)?;
         let is_comparison = test.operator.opposite().is_some() || test.operator == Operator::Is;
         if !is_comparison || left.is_list || right.is_list {
@@ -198,9 +204,7 @@ impl Parser<'_> {
             }
         }
         match operator {
-            Operator::Like | Operator::Glob => [left, right]
-                .into_iter()
-                .try_for_each(|it| self.require(it, Sort::Text, "matched with a pattern")),
+            Operator::Like | Operator::Glob => Ok(()),
             Operator::Is if left.is_null() || right.is_null() => Ok(()),
             Operator::Within | Operator::Holds | Operator::Overlaps if list.is_some() => {
                 let are_lists = [left, right].iter().all(|it| it.is_list || it.is_null());

@@ -138,10 +138,14 @@ impl Tree {
     #[inline(never)]
     fn is_cheap(&self, step: Step, first: usize) -> bool {
         const SHORT: usize = 64;
-        let is_short = |at: usize| {
-            let step = self.step(at as u32);
-            !matches!(step.operation, Operation::Text | Operation::List)
-                || step.members().len() <= SHORT
+        let is_short_text =
+            |step: Step| step.operation != Operation::Text || step.members().len() <= SHORT;
+        let is_short = |at: usize| match self.step(at as u32) {
+            list if list.operation == Operation::List => {
+                list.members().len() <= SHORT
+                    && list.members().all(|it| is_short_text(list.member(it, &self.pool)))
+            }
+            other => is_short_text(other),
         };
         !matches!(step.operation, Operation::Test | Operation::Any | Operation::All)
             || (first..self.nodes.len()).any(is_short)
