@@ -858,8 +858,8 @@ typedef int32_t (*sdx_window_entry_fn)(void *context, int64_t time, uint64_t key
 
 /**
  * An entry's place in a walk of a window. Kept values can share a time and a key, and these two
- * then name the first of them. A page that ends among such values gives a position with other
- * contents, to be passed back as it is.
+ * then name the first of them. A page that ends among such values gives a position with another
+ * key, to be passed back as it is.
  */
 typedef struct sdx_window_position {
   int64_t time;

@@ -13,7 +13,7 @@ use crate::strings::KeyRange;
 /// An entry's place in a walk.
 ///
 /// Kept values can share a time and a key, and these two then name the first of them. A page that
-/// ends among such values gives a position with other contents, to be passed back as it is.
+/// ends among such values gives a position with another key, to be passed back as it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
     /// Its time.
@@ -77,7 +77,7 @@ impl Window {
         let (mut page, mut before) = (Page { len: 0, next: None }, from);
         let _ = self.select(times, keys).walk(from, expected, |mark, value| {
             let Some(((out_time, out_key), out_value)) = places.next() else {
-                page.next = Some(position_of(mark, before));
+                page.next = Some(self.position_of(mark, before));
                 return Flow::Break(());
             };
             out_time.set(mark.time);
@@ -89,13 +89,25 @@ impl Window {
         page
     }
 
-    /// The inverse of [`position_of`]. If the value has expired, so has all that came before it.
+    /// The position of an entry that follows `before`.
+    ///
+    /// Where its time and key would not tell the two apart, its serial number stands in for the key,
+    /// disguised. So it does for a key that would itself be taken for one.
+    fn position_of(&self, Mark { time, key, serial, .. }: Mark, before: Mark) -> Position {
+        let is_ambiguous = matches!(&self.contents, Contents::Kept(kept)
+            if (time, key) == (before.time, before.key) || kept.has_issued(key ^ DISGUISE));
+        Position { time, key: if is_ambiguous { serial ^ DISGUISE } else { key } }
+    }
+
+    /// The inverse of [`position_of`](Self::position_of).
     fn mark_at(&self, Position { time, key }: Position) -> Mark {
+        let slide = self.slides.number_of(time);
         match &self.contents {
-            Contents::Kept(kept) if time == i64::MIN && kept.has_issued(key ^ DISGUISE) => {
-                kept.mark_of(key ^ DISGUISE).unwrap_or(Mark::FIRST)
+            // A value leaves with its whole slide, so whatever is there after that is new.
+            Contents::Kept(kept) if kept.has_issued(key ^ DISGUISE) => {
+                kept.mark_of(key ^ DISGUISE).unwrap_or(Mark { slide, ..Mark::FIRST })
             }
-            _ => Mark { slide: self.slides.number_of(time), key, time, serial: 0 },
+            _ => Mark { slide, key, time, serial: 0 },
         }
     }
 
@@ -155,20 +167,5 @@ impl Selection<'_> {
     fn walk(self, from: Mark, expected: usize, visit: impl FnMut(Mark, u64) -> Flow) -> Flow {
         let Some(region) = self.region else { return Flow::Continue(()) };
         self.window.contents.walk(region, from, expected, visit)
-    }
-}
-
-/// The position of an entry that follows `before`.
-///
-/// Where its time and key would not tell the two apart, it is named by its serial number. That goes
-/// in place of the key, disguised, with the earliest of all times. So an entry that really has that
-/// time is named in this way too.
-fn position_of(mark: Mark, before: Mark) -> Position {
-    let Mark { time, key, serial, .. } = mark;
-    let is_ambiguous = serial > 0 && (time == i64::MIN || (time, key) == (before.time, before.key));
-    if is_ambiguous {
-        Position { time: i64::MIN, key: serial ^ DISGUISE }
-    } else {
-        Position { time, key }
     }
 }

@@ -66,6 +66,19 @@ fn a_page_goes_on_from_the_oldest_value_if_its_place_has_expired() {
 }
 
 #[test]
+fn a_page_does_not_start_again_if_its_place_was_a_stray() {
+    let mut window = Window::new(100, 10, &Options::new()).unwrap();
+    (0..20).for_each(|number| add(&mut window, number as i64, number, number));
+    let (_, next) = page::<1>(&window, None);
+    (100..102).for_each(|value| add(&mut window, 99_999, 7, value));
+    let (values, next) = page::<1>(&window, next);
+    assert!(values == [100] && next.is_some());
+    // Enough to discard the strays, and to seal the log that had them.
+    (0..400).for_each(|value| add(&mut window, 20, 0, value));
+    assert_eq!(page::<1>(&window, next), (vec![], None));
+}
+
+#[test]
 fn values_are_released_as_their_slide_expires() {
     for expiry in EXPIRIES {
         let released = Arc::new(AtomicU64::new(0));

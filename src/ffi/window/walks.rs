@@ -15,8 +15,8 @@ pub type sdx_window_entry_fn =
     Option<unsafe extern "C" fn(context: *mut c_void, time: i64, key: u64, value: u64) -> i32>;
 
 /// An entry's place in a walk of a window. Kept values can share a time and a key, and these two
-/// then name the first of them. A page that ends among such values gives a position with other
-/// contents, to be passed back as it is.
+/// then name the first of them. A page that ends among such values gives a position with another
+/// key, to be passed back as it is.
 #[repr(C)]
 pub struct sdx_window_position {
     pub time: i64,
