@@ -117,6 +117,39 @@ static void the_other_calls_suit_a_strict_host(void) {
     in_a_strict_host(add_a_plugin, "./ttree.so");
 }
 
+static int32_t write_at_a_cancellation_point(void *buffer, const void *bytes, size_t length) {
+    pthread_testcancel();
+    return write_buffer(buffer, bytes, length);
+}
+
+struct cancelled {
+    const struct subject *subject;
+    int has_finished;
+};
+
+static void *use_while_cancelled(void *argument) {
+    struct cancelled *task = argument;
+    const struct kind *kind = task->subject->kind;
+    struct buffer buffer = {0};
+    CHECK_EQ(pthread_cancel(pthread_self()), 0);
+    use_every_way((void *)task->subject);
+    void *handle = new_filled(task->subject, 1);
+    CHECK_OK(kind->save_to(handle, write_at_a_cancellation_point, &buffer));
+    CHECK_OK(kind->free(handle));
+    free(buffer.bytes);
+    CHECK_STATUS(sdx_plugin_load("./missing.so", NULL), SDX_ERR_PLUGIN);
+    task->has_finished = 1;
+    pthread_testcancel();
+    return NULL;
+}
+
+static void cancellation_waits_for_the_host(const struct subject *subject) {
+    struct cancelled task = {subject, 0};
+    void *result = NULL;
+    CHECK_EQ(pthread_join(start_thread(use_while_cancelled, &task), &result), 0);
+    CHECK(task.has_finished && result == PTHREAD_CANCELED);
+}
+
 /* 0 where the system does not say. */
 static int count_threads(void) {
     DIR *tasks = opendir("/proc/self/task");
@@ -159,6 +192,7 @@ int main(void) {
     RUN(the_other_calls_suit_a_strict_host);
     RUN_SUBJECTS(every_call_suits_a_strict_host);
     RUN_SHARED_SUBJECTS(every_call_suits_a_strict_host);
+    RUN_DEFAULT_SUBJECTS(cancellation_waits_for_the_host);
     RUN_ENGINES(nested_ranges_suit_a_strict_host, sdx_predicates_engine_name);
     return check_exit_status();
 }

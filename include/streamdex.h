@@ -42,6 +42,9 @@
  *            A fork waits for changes in progress, and the child can use every shared handle.
  *            Separate handles need no coordination. But a call on a shared handle from a destructor,
  *            or a change from a callback, takes a second lock: nest such handles in one order.
+ *            No call is a cancellation point: a deferred pthread_cancel waits until it returns. So
+ *            it does in the callback of a _save_to or _load_from. Any other callback, a destructor
+ *            or a plug-in must disable cancellation if it could be cancelled.
  * Snapshots  A _save replaces a file in one step, and returns once it is on the disk. After a crash
  *            or SDX_ERR_IO the file is an earlier snapshot or this one, whole. A _load is a create.
  *            The engine, max_bytes, shared and expiry are yours to choose. An option that affects

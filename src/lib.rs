@@ -32,6 +32,7 @@
 //! - `published`: more engines, from the literature.
 #![deny(unsafe_code)]
 
+mod cancellation;
 mod error;
 mod float_traps;
 mod iter;

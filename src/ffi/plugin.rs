@@ -7,6 +7,7 @@ use std::ptr::NonNull;
 use super::args::{offer, optional_text, required};
 use super::guard::guard;
 use super::status::{SDX_OK, sdx_status};
+use crate::cancellation;
 use crate::ordered::plugin::abi::sdx_plugin;
 use crate::ordered::plugin::{load_path, register};
 
@@ -35,7 +36,9 @@ pub unsafe extern "C" fn sdx_plugin_load(
 ) -> sdx_status {
     guard(|| {
         // SAFETY: the header's contract.
-        let plugin = unsafe { load_path(required(optional_text(path, "path")?, "path")?.as_ref()) };
+        let plugin = cancellation::postponed(|| unsafe {
+            load_path(required(optional_text(path, "path")?, "path")?.as_ref())
+        });
         offer(name, plugin.map(CStr::as_ptr)?);
         Ok(SDX_OK)
     })

@@ -11,7 +11,7 @@ use super::status::{SDX_OK, sdx_status};
 use super::types::sdx_type;
 use crate::error::{ensure, error};
 use crate::snapshot::{Reader, load_file, load_stream, save_file};
-use crate::{Error, ErrorKind, Result, Snapshot};
+use crate::{Error, ErrorKind, Result, Snapshot, cancellation};
 
 /// Takes the next length bytes of a snapshot, all of them, and returns 0. Anything else ends the call
 /// with SDX_ERR_IO. It is called as a walk's callback is.
@@ -33,8 +33,11 @@ pub(super) unsafe fn save<H: Opaque<Index: Snapshot>>(
     guard(|| {
         required(handle, "the handle")?;
         // SAFETY: the header's contract.
-        save_file(unsafe { read_path(path) }?, |target| {
-            handle::walk_long(handle, |index| target.draft(|file| index.save_to(file)))
+        let path = unsafe { read_path(path) }?;
+        cancellation::postponed(|| {
+            save_file(path, |target| {
+                handle::walk_long(handle, |index| target.draft(|file| index.save_to(file)))
+            })
         })?;
         Ok(SDX_OK)
     })
@@ -52,7 +55,7 @@ pub(super) unsafe fn save_to<H: Opaque<Index: Snapshot>>(
             .save_to(Callback { function: required(write, "write")?, context })
             .map_err(blame("write"))
     };
-    guard(|| handle::walk_long(handle, save).map(|()| SDX_OK))
+    guard(|| cancellation::postponed(|| handle::walk_long(handle, save)).map(|()| SDX_OK))
 }
 
 /// Where a snapshot comes from.
@@ -68,7 +71,7 @@ impl Source {
         self,
         decode: impl FnOnce(&mut Reader) -> Result<T>,
     ) -> Result<T> {
-        match self {
+        cancellation::postponed(|| match self {
             // SAFETY: the header's contract.
             Self::File(path) => load_file(unsafe { read_path(path) }?, T::KIND, decode),
             Self::Callback(read, context) => load_stream(
@@ -77,7 +80,7 @@ impl Source {
                 decode,
             )
             .map_err(blame("read")),
-        }
+        })
     }
 }
 

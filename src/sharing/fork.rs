@@ -53,7 +53,7 @@ extern "C" fn begin() {
         }
         // That change may be waiting for one that is held back, as a destructor can.
         finish();
-        std::thread::sleep(limit);
+        crate::cancellation::postponed(|| std::thread::sleep(limit));
     }
 }
 

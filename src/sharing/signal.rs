@@ -59,7 +59,7 @@ impl Signal {
         #[cfg(target_os = "linux")]
         self.futex(libc::FUTEX_WAIT, 1);
         #[cfg(not(target_os = "linux"))]
-        std::thread::sleep(NAP / 20);
+        crate::cancellation::postponed(|| std::thread::sleep(NAP / 20));
     }
 
     #[cfg(target_os = "linux")]

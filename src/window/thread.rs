@@ -31,7 +31,9 @@ impl Thread {
 
     pub(super) fn join(self) {
         // SAFETY: the thread is joinable, and `self` is consumed so that it is joined only once.
-        unsafe { libc::pthread_join(self.0, std::ptr::null_mut()) };
+        crate::cancellation::postponed(|| unsafe {
+            libc::pthread_join(self.0, std::ptr::null_mut())
+        });
     }
 }
 

@@ -10,6 +10,8 @@ use std::os::fd::AsRawFd;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicI32};
 
+use crate::cancellation;
+
 const VACANT: i32 = -1;
 
 /// A save that finds no place here goes without.
@@ -47,6 +49,6 @@ impl Drop for KeptFromChildren {
 extern "C" fn close_all() {
     for place in DESCRIPTORS.iter().filter(|place| place.load(SeqCst) != VACANT) {
         // SAFETY: a save to a file calls none of the host's code, so the thread that owns this is gone.
-        unsafe { libc::close(place.swap(VACANT, SeqCst)) };
+        cancellation::postponed(|| unsafe { libc::close(place.swap(VACANT, SeqCst)) });
     }
 }
