@@ -38,17 +38,17 @@ impl Sample {
     /// any values. If there are none, or there is an error, `report` is not called.
     pub(crate) fn quantiles(
         &mut self,
-        fractions: &[f64],
+        fractions: impl ExactSizeIterator<Item = f64> + Clone,
         mut report: impl FnMut(usize, f64),
     ) -> Result<bool> {
-        float_traps::masked(|| check(fractions))?;
+        float_traps::masked(|| check(fractions.clone()))?;
         let Some(&greatest) = self.keys.iter().max() else { return Ok(false) };
         let has_nan = self.value_type.is_nan(self.value_type.value_of(greatest));
         let is_sorted = fractions.len() > MOST_SELECTIONS;
         if is_sorted {
             self.keys.sort_unstable();
         }
-        for (position, &fraction) in fractions.iter().enumerate() {
+        for (position, fraction) in fractions.enumerate() {
             let quantile = float_traps::masked(|| self.quantile(fraction, is_sorted));
             report(position, computed(if has_nan { f64::NAN } else { quantile }));
         }
@@ -78,9 +78,9 @@ impl Sample {
     }
 }
 
-fn check(fractions: &[f64]) -> Result<()> {
-    for (at, fraction) in fractions.iter().enumerate() {
-        let is_valid = (0.0..=1.0).contains(fraction);
+fn check(fractions: impl Iterator<Item = f64>) -> Result<()> {
+    for (at, fraction) in fractions.enumerate() {
+        let is_valid = (0.0..=1.0).contains(&fraction);
         ensure!(is_valid, Argument, "fraction {at} is {fraction}, not from 0 to 1");
     }
     Ok(())

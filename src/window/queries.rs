@@ -88,9 +88,9 @@ impl Window {
         Ok(listed(self.select(times, keys).top(top, wanted)?, |group| group.key))
     }
 
-    /// The exact quantile for each of an array or a vector of fractions from 0 to 1, if there are
-    /// any values. Between two values it is interpolated linearly, as NumPy's default is.
-    pub fn quantiles<F: AsMut<[f64]> + AsRef<[f64]> + Clone>(
+    /// Turns each of an array or a vector of fractions from 0 to 1 into its exact quantile, if there
+    /// are any values. Between two values it is interpolated linearly, as NumPy's default is.
+    pub fn quantiles<F: AsMut<[f64]>>(
         &self,
         times: impl RangeBounds<i64>,
         keys: impl RangeBounds<u64>,

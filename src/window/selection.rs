@@ -1,5 +1,6 @@
 //! The entries that a query is about, and their statistics. Every kind of key comes to this.
 
+use std::cell::Cell;
 use std::iter;
 use std::ops::RangeBounds;
 
@@ -107,26 +108,27 @@ impl<'a> Selection<'a> {
 
     /// Gives `report` the position and the quantile of each fraction, or says that there are no
     /// values.
+    #[cfg(any(feature = "dynamic", feature = "ffi"))]
     pub(crate) fn quantiles(
         self,
         fractions: &[f64],
         report: impl FnMut(usize, f64),
     ) -> Result<bool> {
-        let visit_values =
-            |visit: &mut dyn FnMut(&[u64])| self.scan(&mut |_, values| visit(values));
-        Sample::copy(self.count(), self.window.value_type(), visit_values)?
-            .quantiles(fractions, report)
+        self.sample()?.quantiles(fractions.iter().copied(), report)
     }
 
-    /// [`quantiles`](Self::quantiles), in the form that Rust's callers get.
-    pub(super) fn quantiles_in<F: AsMut<[f64]> + AsRef<[f64]> + Clone>(
-        self,
-        fractions: F,
-    ) -> Result<Option<F>> {
-        let mut quantiles = fractions.clone();
+    /// For Rust's callers: each quantile takes the place of its fraction.
+    pub(super) fn quantiles_in<F: AsMut<[f64]>>(self, mut fractions: F) -> Result<Option<F>> {
+        let places = Cell::from_mut(fractions.as_mut()).as_slice_of_cells();
         let has_values =
-            self.quantiles(fractions.as_ref(), |at, it| quantiles.as_mut()[at] = it)?;
-        Ok(has_values.then_some(quantiles))
+            self.sample()?.quantiles(places.iter().map(Cell::get), |at, it| places[at].set(it))?;
+        Ok(has_values.then_some(fractions))
+    }
+
+    fn sample(self) -> Result<Sample> {
+        let visit_values =
+            |visit: &mut dyn FnMut(&[u64])| self.scan(&mut |_, values| visit(values));
+        Sample::copy(self.count(), self.window.value_type(), visit_values)
     }
 
     /// Visits the values, in whatever order is cheapest.

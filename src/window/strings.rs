@@ -165,7 +165,7 @@ impl<V: Numeric> StringWindow<V> {
     }
 
     /// See [`Window::quantiles`].
-    pub fn quantiles<'k, F: AsMut<[f64]> + AsRef<[f64]> + Clone>(
+    pub fn quantiles<'k, F: AsMut<[f64]>>(
         &self,
         times: impl RangeBounds<i64>,
         keys: impl Into<KeyRange<'k>>,

@@ -138,7 +138,7 @@ impl<K: Numeric, V: Numeric> TypedWindow<K, V> {
     }
 
     /// See [`Window::quantiles`].
-    pub fn quantiles<F: AsMut<[f64]> + AsRef<[f64]> + Clone>(
+    pub fn quantiles<F: AsMut<[f64]>>(
         &self,
         times: impl RangeBounds<i64>,
         keys: impl RangeBounds<K>,

@@ -47,6 +47,30 @@ fn iterators_go_on_when_they_are_refused_memory() {
 }
 
 #[test]
+fn a_windows_iterator_is_cloned_with_no_memory() {
+    let entries = || (0..1500_u64).map(|value| (value as i64 / 700, 0, value));
+    let mut window = Window::new(9, 1, &window::Options::new()).unwrap();
+    entries().for_each(|(time, key, value)| _ = window.add(time, key, value).unwrap());
+    // The two ends' pages lie apart, then meet, and then only one is left.
+    for (front, back) in [(1, 1), (740, 740), (1, 1490), (1490, 1), (750, 750)] {
+        let mut rest = window.iter();
+        assert!(rest.nth(front - 1).and(rest.nth_back(back - 1)).is_some());
+        let iterate = || rest.clone().eq(entries().take(1500 - back).skip(front));
+        assert!(Account::new().run(ALL, iterate).0);
+    }
+}
+
+#[test]
+fn quantiles_need_no_copy_of_their_fractions() {
+    let mut window = Window::new(9, 1, &window::Options::new()).unwrap();
+    window.add_batch(&[0, 0], &[0, 0], &[10, 20], |_| ()).unwrap();
+    let fractions = vec![0.5, 1.0];
+    let start = fractions.as_ptr();
+    let quantiles = window.quantiles(.., .., fractions).unwrap().unwrap();
+    assert!(quantiles == [15.0, 20.0] && quantiles.as_ptr() == start);
+}
+
+#[test]
 fn string_indexes() {
     survives(1000, || StringIndex::new(&strings::Options::new()));
 }
