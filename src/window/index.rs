@@ -17,7 +17,7 @@ use crate::ordered::Config;
 use crate::ordered::destructor::{Destructor, HeldPanic, release};
 use crate::ordered::engine::BATCH;
 use crate::strings::check_key_len;
-use crate::{BatchError, Error, Result, ValueType, float_traps};
+use crate::{BatchError, Error, ErrorKind, Result, ValueType, float_traps};
 
 /// What became of an added value. The compiler warns if this is ignored:
 ///
@@ -149,8 +149,9 @@ impl Window {
     /// a row have followed the leap. Should the stream fall back before then, the leap was a
     /// [stray](Self::strays), and the window goes on as if it had never come.
     ///
-    /// A failure changes nothing, with one exception: a window at its cap first moves, and gives up
-    /// what it has set aside. It stays so should the value still not fit.
+    /// A failure changes nothing, unless it is for want of memory. A value from before a leap then
+    /// still breaks the run of 16. And a window at its cap first moves, and gives up what it has set
+    /// aside. It stays so should the value still not fit.
     #[inline]
     pub fn add(&mut self, time: i64, key: u64, value: u64) -> Result<Added> {
         if self.try_append(time, key, value) {
@@ -307,13 +308,16 @@ impl Window {
     /// this, a window at its cap would refuse a stream for ever. What loses least comes first.
     #[cold]
     fn make_room(&mut self, slide: i64, time: i64, error: Error, failures: u32) -> Result<()> {
+        let is_at_cap = error == Shortage::Cap.into();
+        if !is_at_cap && error.kind() != ErrorKind::NoMemory {
+            return Err(error);
+        }
         if failures == 0 {
             self.clock.hear_refused(slide, time);
             if self.disposal.wait() {
                 return Ok(());
             }
         }
-        let is_at_cap = error == Shortage::Cap.into();
         let Some(oldest) = self.contents.oldest_slide().filter(|_| is_at_cap) else {
             return Err(error);
         };

@@ -307,3 +307,14 @@ fn any_times_at_all_keep_the_books_straight() {
         assert!(released.lock().unwrap().iter().eq(stored.keys()));
     }
 }
+
+#[test]
+fn a_sum_that_overflows_does_not_break_the_run_after_a_leap() {
+    let mut window = hour(&Options::new().combine(Combine::Sum), []);
+    window.advance(NOW);
+    assert_eq!(window.add(NOW, 7, u64::MAX), Ok(Added::Stored));
+    add_all(&mut window, [NOW + WEEKEND; 15]);
+    assert_eq!(window.add(NOW, 7, 1).unwrap_err().kind(), ErrorKind::Limit);
+    add_all(&mut window, [NOW + WEEKEND]);
+    assert_eq!(window.add(NOW, 8, 1), Ok(Added::Late));
+}
