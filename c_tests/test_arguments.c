@@ -193,6 +193,8 @@ static void options_carry_their_size(void) {
         sdx_##noun *handle;                                                               \
         REFUSED(sdx_##noun##_create(__VA_ARGS__, &options, &handle), "struct_size is 0"); \
         REFUSED(sdx_##noun##_load(NULL, "none", &options, &handle), "struct_size is 0");  \
+        options.struct_size = offsetof(sdx_##noun##_options, shared);                     \
+        REFUSED(sdx_##noun##_create(__VA_ARGS__, &options, &handle), "not the size");     \
         options.struct_size = sizeof options;                                             \
         options.shared = 2;                                                               \
         REFUSED(sdx_##noun##_create(__VA_ARGS__, &options, &handle), "shared is 2");      \

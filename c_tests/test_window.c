@@ -167,22 +167,6 @@ static void raises_no_float_trap(void) {
     }
 }
 
-/* What lies beyond a shorter struct is not the caller's, and must not be read as options. */
-static void takes_options_that_end_before_key_type(void) {
-    sdx_window_options options = {.struct_size = offsetof(sdx_window_options, key_type),
-                                  .combine = SDX_COMBINE_MAX,
-                                  .key_type = SDX_TEXT,
-                                  .advance_only = 1};
-    sdx_window *window = make(NULL, &options);
-    CHECK_OK(sdx_window_add(window, 0, 1, 5));
-    CHECK_OK(sdx_window_add(window, 1, 1, 3));
-    CHECK_EQ(sum_during(window, ALL_TIMES), 5);
-    CHECK_OK(sdx_window_span(window, NULL, NULL));
-    CHECK_OK(sdx_window_free(window));
-    options.struct_size -= sizeof(void *);
-    CHECK_STATUS(sdx_window_create(NULL, 30, 10, &options, &window), SDX_ERR_ARGUMENT);
-}
-
 static void check_refused(const char *engine, int64_t duration, int64_t slide,
                           const sdx_window_options *options, const char *cause) {
     sdx_window *window;
@@ -220,7 +204,6 @@ int main(void) {
     RUN(keeps_to_its_cap);
     RUN(works_on_in_the_child_of_a_fork);
     RUN(raises_no_float_trap);
-    RUN(takes_options_that_end_before_key_type);
     RUN(refuses_bad_options);
     return check_exit_status();
 }

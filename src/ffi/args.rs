@@ -131,17 +131,16 @@ pub(super) unsafe fn c_bytes<'a>(start: *const c_char, name: &'static str) -> Re
 /// # Safety
 /// It is `repr(C)`, starts with `struct_size: usize`, has no padding, and is valid with any bytes.
 pub(super) unsafe trait OptionsStruct: Sized {
-    /// Its size in the first release. A field added later must leave this as it is.
+    /// Its size in the first release of this soname, which a field added later must leave as it is.
+    /// If the caller has forgotten `struct_size`, this much is searched for options that would be
+    /// ignored.
     const FIRST_SIZE: usize;
-    /// The same for the first release of this soname. If the caller has forgotten `struct_size`, this
-    /// much is searched for options that would be ignored.
-    const SONAME_SIZE: usize;
 }
 
 /// Reads the options of a caller whose header may be older or newer than this library.
 ///
 /// # Safety
-/// `options` is NULL, or points to a struct of `struct_size` bytes, or if that is 0 of `SONAME_SIZE`.
+/// `options` is NULL, or points to a struct of `struct_size` bytes, or if that is 0 of `FIRST_SIZE`.
 pub(super) unsafe fn read_options<T: OptionsStruct>(options: *const T) -> Result<T> {
     let mut known = MaybeUninit::<T>::zeroed();
     if !options.is_null() {
@@ -149,7 +148,7 @@ pub(super) unsafe fn read_options<T: OptionsStruct>(options: *const T) -> Result
         let stated = unsafe { options.cast::<usize>().read_unaligned() };
         let plausible = stated == 0 || (T::FIRST_SIZE..=4096).contains(&stated);
         ensure!(plausible, Argument, "struct_size is {stated}, not the size of the options struct");
-        let size = if stated == 0 { T::SONAME_SIZE } else { stated };
+        let size = if stated == 0 { T::FIRST_SIZE } else { stated };
         // SAFETY: promised by the caller.
         let bytes = unsafe { slice::from_raw_parts(options.cast::<u8>(), size) };
         let (given, unknown) = bytes.split_at(stated.min(size_of::<T>()));

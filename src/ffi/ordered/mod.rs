@@ -47,8 +47,7 @@ pub struct sdx_ordered_options {
 
 // SAFETY: it is words and two pairs of 32-bit integers, and starts with its size.
 unsafe impl OptionsStruct for sdx_ordered_options {
-    const FIRST_SIZE: usize = 4 * size_of::<usize>() + 8;
-    const SONAME_SIZE: usize = Self::FIRST_SIZE + 8;
+    const FIRST_SIZE: usize = 4 * size_of::<usize>() + 16;
 }
 
 impl sdx_ordered_options {

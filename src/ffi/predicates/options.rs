@@ -24,8 +24,7 @@ pub struct sdx_predicates_options {
 
 // SAFETY: it is all words, and starts with its size.
 unsafe impl OptionsStruct for sdx_predicates_options {
-    const FIRST_SIZE: usize = 2 * size_of::<usize>() + 3 * size_of::<u64>();
-    const SONAME_SIZE: usize = Self::FIRST_SIZE + 8;
+    const FIRST_SIZE: usize = 2 * size_of::<usize>() + 4 * size_of::<u64>();
 }
 
 pub(super) fn convert<'a>(

@@ -62,8 +62,7 @@ pub struct sdx_rules_options {
 
 // SAFETY: it is all words, and starts with its size.
 unsafe impl OptionsStruct for sdx_rules_options {
-    const FIRST_SIZE: usize = 2 * size_of::<usize>();
-    const SONAME_SIZE: usize = Self::FIRST_SIZE + 8;
+    const FIRST_SIZE: usize = 2 * size_of::<usize>() + 8;
 }
 
 /// Makes an empty set for a schema in UTF-8, such as "symbol TEXT, price REAL, volume INTEGER". A

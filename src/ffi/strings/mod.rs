@@ -43,8 +43,7 @@ pub struct sdx_strings_options {
 
 // SAFETY: it is words and a pair of 32-bit integers, and starts with its size.
 unsafe impl OptionsStruct for sdx_strings_options {
-    const FIRST_SIZE: usize = 4 * size_of::<usize>() + 8;
-    const SONAME_SIZE: usize = Self::FIRST_SIZE + 8;
+    const FIRST_SIZE: usize = 4 * size_of::<usize>() + 16;
 }
 
 impl sdx_strings_options {

@@ -75,8 +75,7 @@ pub struct sdx_window_options {
 
 // SAFETY: it is words and three pairs of 32-bit integers, and starts with its size.
 unsafe impl OptionsStruct for sdx_window_options {
-    const FIRST_SIZE: usize = 4 * size_of::<usize>() + 16;
-    const SONAME_SIZE: usize = Self::FIRST_SIZE + 16;
+    const FIRST_SIZE: usize = 4 * size_of::<usize>() + 32;
 }
 
 pub(super) fn convert<'a>(
