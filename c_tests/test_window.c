@@ -193,6 +193,11 @@ static void refuses_bad_options(void) {
                                   OPTIONS(.combine = SDX_COMBINE_SUM, .destructor = count_release),
                                   &window),
                 SDX_ERR_UNSUPPORTED, "destructor");
+    CHECK_ERROR(sdx_window_create(NULL, 30, 10,
+                                  OPTIONS(.key_type = SDX_I64, .combine = SDX_COMBINE_SUM,
+                                          .expiry = SDX_EXPIRY_INCREMENTAL),
+                                  &window),
+                SDX_ERR_UNSUPPORTED, "needs u64 keys");
 }
 
 int main(void) {

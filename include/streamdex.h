@@ -793,7 +793,8 @@ typedef int32_t sdx_expiry;
 /**
  * One index, from which a slide is deleted as a range. The slide takes the key's top
  * 1 + ceil(log2(duration / slide)) bits, up to 32, and adding a key that uses those is
- * SDX_ERR_ARGUMENT. With SDX_COMBINE_KEEP there is no such index, and this is the same as bulk.
+ * SDX_ERR_ARGUMENT. So a key_type of SDX_I64 or SDX_F64 is SDX_ERR_UNSUPPORTED. With
+ * SDX_COMBINE_KEEP there is no such index, and this is the same as bulk.
  */
 #define SDX_EXPIRY_INCREMENTAL 1
 /**

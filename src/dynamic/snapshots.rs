@@ -55,7 +55,7 @@ impl Source<'_> {
     }
 
     pub fn load_window(self, options: &window::Options) -> Result<(AnyWindow, u16)> {
-        self.decode(Kind::Window, |reader| AnyWindow::of(Window::decode_any_keys(reader, options)?))
+        self.decode(Kind::Window, |reader| Window::decode_any_keys(reader, options).map(AnyWindow))
     }
 
     fn decode<T>(

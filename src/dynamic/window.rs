@@ -34,11 +34,7 @@ impl AnyWindow {
             KeyType::Numbers(key_type) => Options { key_type, ..*options },
             KeyType::Strings => Options { string_keys: true, ..*options },
         };
-        Self::of(Window::new(duration, slide, &options)?)
-    }
-
-    pub(super) fn of(window: Window) -> Result<Self> {
-        window.check_key_type().map(|()| Self(window))
+        Window::new(duration, slide, &options).map(Self)
     }
 
     pub fn key_type(&self) -> KeyType {

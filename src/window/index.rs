@@ -61,6 +61,7 @@ impl Window {
         let Options { combine, group_bits, string_keys, .. } = *options;
         check_lengths(duration, slide)?;
         check_group_bits(group_bits, string_keys)?;
+        check_key_type(options)?;
         let (slides, live) = (Slides { length: slide }, duration / slide);
         let value_type = combine.stored_type(options.value_type);
         let budget = Budget::new(options.max_bytes, size_of::<Self>())?;
@@ -195,18 +196,6 @@ impl Window {
         if let Some(names) = &self.names {
             names.validate(self.contents.count(super::region::Region::ALL));
         }
-    }
-
-    /// Refuses signed keys and doubles where their top bits are taken.
-    pub(crate) fn check_key_type(&self) -> Result<()> {
-        let Settings { expiry, combine, key_type, .. } = self.settings;
-        let narrows_keys = expiry == Expiry::Incremental && combine != Combine::Keep;
-        ensure!(
-            !narrows_keys || key_type == ValueType::U64,
-            Unsupported,
-            "incremental expiry of combined values needs u64 keys"
-        );
-        Ok(())
     }
 
     #[cfg(feature = "ffi")]
@@ -387,6 +376,17 @@ pub(super) fn check_group_bits(group_bits: u32, string_keys: bool) -> Result<()>
         group_bits == 0 || !string_keys,
         Argument,
         "group_bits is {group_bits}, but string keys have no groups; ask for a prefix"
+    );
+    Ok(())
+}
+
+/// Refuses signed keys and doubles where their top bits are taken.
+fn check_key_type(&Options { expiry, combine, key_type, .. }: &Options) -> Result<()> {
+    let narrows_keys = expiry == Expiry::Incremental && combine != Combine::Keep;
+    ensure!(
+        !narrows_keys || key_type == ValueType::U64,
+        Unsupported,
+        "incremental expiry of combined values needs u64 keys"
     );
     Ok(())
 }

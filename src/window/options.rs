@@ -106,7 +106,6 @@ impl<'a> Options<'a> {
 pub(crate) struct Settings {
     pub(crate) value_type: ValueType,
     pub(crate) combine: Combine,
-    pub(crate) expiry: Expiry,
     pub(crate) group_bits: u32,
     pub(crate) advance_only: bool,
     pub(crate) string_keys: bool,
@@ -116,15 +115,8 @@ pub(crate) struct Settings {
 impl Settings {
     pub(crate) fn of(options: &Options) -> Self {
         let Options {
-            value_type,
-            combine,
-            expiry,
-            group_bits,
-            advance_only,
-            string_keys,
-            key_type,
-            ..
+            value_type, combine, group_bits, advance_only, string_keys, key_type, ..
         } = *options;
-        Self { value_type, combine, expiry, group_bits, advance_only, string_keys, key_type }
+        Self { value_type, combine, group_bits, advance_only, string_keys, key_type }
     }
 }

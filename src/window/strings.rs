@@ -86,6 +86,16 @@ impl<V: Numeric> StringWindow<V> {
         self.window.value_type()
     }
 
+    /// See [`Window::duration`].
+    pub fn duration(&self) -> i64 {
+        self.window.duration()
+    }
+
+    /// See [`Window::slide`].
+    pub fn slide(&self) -> i64 {
+        self.window.slide()
+    }
+
     /// How many values have come too late.
     pub fn late(&self) -> u64 {
         self.window.late()

@@ -9,7 +9,7 @@ use super::{Added, Iter, Options, Settings, Top, Window};
 use crate::error::ensure;
 use crate::numeric::{key_bounds, value_type_for};
 use crate::snapshot::{Kind, Reader, Writer, check_same};
-use crate::{Numeric, Result, Snapshot, Stats, Wanted};
+use crate::{Numeric, Result, Snapshot, Stats, ValueType, Wanted};
 
 /// A [`Window`] whose keys and values are each `u64`, `i64` or `f64`. See [`Numeric`] for the order
 /// of doubles.
@@ -37,11 +37,7 @@ impl<K: Numeric, V: Numeric> TypedWindow<K, V> {
     /// key, other keys than `u64` are an `Unsupported` error.
     pub fn new(duration: i64, slide: i64, options: &Options) -> Result<Self> {
         let options = Options { key_type: K::VALUE_TYPE, ..*options };
-        Self::of(window_of::<V>(duration, slide, &options)?)
-    }
-
-    fn of(window: Window) -> Result<Self> {
-        window.check_key_type().map(|()| Self { window, types: PhantomData })
+        Ok(Self { window: window_of::<V>(duration, slide, &options)?, types: PhantomData })
     }
 
     /// See [`Window::len`].
@@ -57,6 +53,16 @@ impl<K: Numeric, V: Numeric> TypedWindow<K, V> {
     /// See [`Window::bytes`].
     pub fn bytes(&self) -> usize {
         self.window.bytes()
+    }
+
+    /// See [`Window::duration`].
+    pub fn duration(&self) -> i64 {
+        self.window.duration()
+    }
+
+    /// See [`Window::slide`].
+    pub fn slide(&self) -> i64 {
+        self.window.slide()
     }
 
     /// How many values have come too late.
@@ -125,7 +131,7 @@ impl<K: Numeric, V: Numeric> TypedWindow<K, V> {
         Ok(listed(groups, |group| K::from_key(group.key)))
     }
 
-    /// See [`Window::top`].
+    /// See [`Window::top`]. Only `u64` keys have [groups](Top::group_bits).
     pub fn top(
         &self,
         times: impl RangeBounds<i64>,
@@ -133,6 +139,12 @@ impl<K: Numeric, V: Numeric> TypedWindow<K, V> {
         top: Top,
         wanted: Wanted,
     ) -> Result<impl DoubleEndedIterator<Item = (K, Stats)> + ExactSizeIterator> {
+        let (group_bits, key_type) = (top.group_bits, K::VALUE_TYPE);
+        ensure!(
+            group_bits == 0 || key_type == ValueType::U64,
+            Argument,
+            "group_bits is {group_bits}, but {key_type:?} keys have no groups"
+        );
         let groups = self.window.select(times, key_bounds(keys)).top(top, wanted)?;
         Ok(listed(groups, |group| K::from_key(group.key)))
     }
@@ -187,7 +199,8 @@ impl<K: Numeric, V: Numeric> Snapshot for TypedWindow<K, V> {
     }
 
     fn decode(reader: &mut Reader, options: &Options) -> Result<Self> {
-        Self::of(with_values::<V>(Window::decode_keyed_by(reader, options, Some(K::VALUE_TYPE))?)?)
+        let window = Window::decode_keyed_by(reader, options, Some(K::VALUE_TYPE))?;
+        Ok(Self { window: with_values::<V>(window)?, types: PhantomData })
     }
 }
 

@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 
 use streamdex::testing::with_allocations;
-use streamdex::window::{Added, Combine, Expiry, Options, TypedWindow, Window};
-use streamdex::{ErrorKind, Flow, Number, ValueType, Wanted};
+use streamdex::window::{Added, Combine, Expiry, Options, StringWindow, Top, TypedWindow, Window};
+use streamdex::{ErrorKind, Flow, Number, Statistic, ValueType, Wanted};
 
 use crate::model::EXPIRIES;
 
@@ -284,4 +284,22 @@ fn a_typed_window_refuses_options_that_do_not_suit_its_types() {
     assert_eq!(refusal(Options::new().combine(Combine::Count)), ErrorKind::Type);
     assert_eq!(refusal(Options::new().value_type(ValueType::F64)), ErrorKind::Type);
     assert_eq!(refusal(replacing().expiry(Expiry::Incremental)), ErrorKind::Unsupported);
+}
+
+#[test]
+fn only_u64_keys_have_groups() {
+    let top = Top::highest(1, Statistic::Count).group_bits(60);
+    let window = TypedWindow::<f64, u64>::new(20, 10, &Options::new()).unwrap();
+    let refusal = window.top(.., .., top, Wanted::Totals).err().map(|error| error.kind());
+    assert_eq!(refusal, Some(ErrorKind::Argument));
+}
+
+#[test]
+fn every_window_tells_its_duration_and_slide() {
+    let typed = TypedWindow::<i64, f64>::new(20, 10, &Options::new()).unwrap();
+    let strings = StringWindow::new(30, 5, &Options::new()).unwrap();
+    assert_eq!(
+        [typed.duration(), typed.slide(), strings.duration(), strings.slide()],
+        [20, 10, 30, 5]
+    );
 }

@@ -33,7 +33,8 @@ pub type sdx_expiry = i32;
 pub const SDX_EXPIRY_BULK: sdx_expiry = 0;
 /// One index, from which a slide is deleted as a range. The slide takes the key's top
 /// 1 + ceil(log2(duration / slide)) bits, up to 32, and adding a key that uses those is
-/// SDX_ERR_ARGUMENT. With SDX_COMBINE_KEEP there is no such index, and this is the same as bulk.
+/// SDX_ERR_ARGUMENT. So a key_type of SDX_I64 or SDX_F64 is SDX_ERR_UNSUPPORTED. With
+/// SDX_COMBINE_KEEP there is no such index, and this is the same as bulk.
 pub const SDX_EXPIRY_INCREMENTAL: sdx_expiry = 1;
 /// As bulk, but freed on a helper thread, which blocks all signals and is joined by
 /// sdx_window_free. In the child of a fork the window works on without it.
