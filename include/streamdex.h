@@ -877,10 +877,7 @@ typedef struct sdx_window_position {
 sdx_status sdx_window_create(const char *engine, int64_t duration, int64_t slide,
                              const sdx_window_options *options, sdx_window **out);
 
-/**
- * Frees a window, and joins its helper thread if it has one. NULL is allowed. Without a
- * destructor, no key is visited.
- */
+/** Frees a window, and joins its helper thread if it has one. NULL is allowed. */
 sdx_status sdx_window_free(sdx_window *window);
 
 /** Sets *length to the number of entries. O(s log n). */

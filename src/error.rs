@@ -8,7 +8,8 @@ use std::path::Path;
 /// The result of a call that can fail. A failed call has changed nothing.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// The kinds of failure, one for each `SDX_ERR_` status and for `SDX_EXISTS`.
+/// The kinds of failure. Each is one of C's `SDX_ERR_` statuses, or `SDX_EXISTS`. `Io` also stands for
+/// `SDX_ERR_NO_FILE`, which [`Error::io_kind`] tells apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {

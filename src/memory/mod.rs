@@ -1,7 +1,8 @@
-//! All of the library's memory. Every allocation here can fail and is charged to a [`Budget`].
+//! The memory that handles hold. Every allocation here can fail and is charged to a [`Budget`].
 //!
-//! Other modules hold their data in these containers and never in `Vec` or `Box::new`, which
-//! abort the host when memory runs out.
+//! What belongs to a call or to its caller, such as a query's working room or an iterator's page, is
+//! not charged to the handle, and may be a `Vec` that grows by `try_reserve`. Nothing may grow in a
+//! way that aborts the host when memory runs out, as `Box::new` does.
 
 mod arena;
 mod array;

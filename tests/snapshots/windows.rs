@@ -171,3 +171,19 @@ fn a_window_that_is_at_its_cap_loads_under_the_same() {
         }
     }
 }
+
+#[test]
+fn a_small_window_loads_under_the_cap_that_the_manual_advises() {
+    let mut random = Rng::with_seed(1);
+    for cap in (8_000..30_000).step_by(500) {
+        let mut window = StringWindow::new(60, 10, &Options::new().max_bytes(cap)).unwrap();
+        let advised = Options::new().max_bytes(cap + cap / 8 + (16 << 10));
+        for step in 0..1000 {
+            let _ = window.add(step / 10, &random.u8(..).to_be_bytes(), 1);
+            if step % 50 == 0 {
+                let loaded: StringWindow = reloaded(&window, &advised).unwrap();
+                assert_eq!(loaded.len(), window.len());
+            }
+        }
+    }
+}

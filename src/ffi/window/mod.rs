@@ -62,8 +62,7 @@ pub unsafe extern "C" fn sdx_window_create(
     })
 }
 
-/// Frees a window, and joins its helper thread if it has one. NULL is allowed. Without a
-/// destructor, no key is visited.
+/// Frees a window, and joins its helper thread if it has one. NULL is allowed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sdx_window_free(window: *mut sdx_window) -> sdx_status {
     // SAFETY: the header's contract.
