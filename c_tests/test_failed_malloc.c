@@ -12,7 +12,13 @@
 #ifdef __GLIBC__
 #include "failing_malloc.h"
 
-enum { ITEMS = 60 };
+enum { ITEMS = 60, KEPT_ITEMS = 330 };
+
+/* A window that keeps its values indexes their keys at each 64th, and seals them at the 256th. */
+static uint64_t items_for(const struct subject *subject) {
+    const int is_window = subject->kind == &WINDOW || subject->kind == &STRING_WINDOW;
+    return is_window && subject->variant < EXPIRIES ? KEPT_ITEMS : ITEMS;
+}
 
 static void check_survey(const struct kind *kind, const void *handle) {
     const long live_before = live_blocks;
@@ -27,6 +33,7 @@ static void check_survey(const struct kind *kind, const void *handle) {
 }
 
 static void survives_from_create_to_free(const struct subject *plain) {
+    const uint64_t items = items_for(plain);
     uint64_t released = 0;
     struct subject subject = limited(plain, 0, &released);
     const struct kind *kind = subject.kind;
@@ -44,7 +51,7 @@ static void survives_from_create_to_free(const struct subject *plain) {
     }
     CHECK(count > 1);
 
-    for (uint64_t item = 0; item < ITEMS; item++) {
+    for (uint64_t item = 0; item < items; item++) {
         const uint64_t answers = kind->read_every_way(handle);
         for (count = 0; (status = WITH_ALLOCATIONS(count, kind->insert(handle, item))); count++) {
             if (!CHECK_STATUS(status, SDX_ERR_NO_MEMORY)) return;
@@ -57,10 +64,10 @@ static void survives_from_create_to_free(const struct subject *plain) {
     const uint64_t answers = kind->read_every_way(handle);
     allowed = 0;
     CHECK_EQ(kind->read_every_way(handle), answers);
-    kind->remove_all(handle, ITEMS);
+    kind->remove_all(handle, items);
     CHECK_OK(kind->free(handle));
     allowed = UNLIMITED;
-    CHECK_EQ(released, kind->takes_destructor ? ITEMS : 0);
+    CHECK_EQ(released, kind->takes_destructor ? items : 0);
     CHECK_EQ(live_blocks, live_before);
 }
 
@@ -74,8 +81,9 @@ static void survives_from_create_to_free(const struct subject *plain) {
 
 static void a_snapshot_survives(const struct subject *subject) {
     const struct kind *kind = subject->kind;
+    const uint64_t items = items_for(subject);
     const char *path = "failed_malloc.sdx";
-    void *handle = new_filled(subject, ITEMS), *loaded;
+    void *handle = new_filled(subject, items), *loaded;
     struct buffer buffer = snapshot_of(kind, handle);
     save_filled(subject, 1, path);
     const long live_before = live_blocks, refusals_before = refusals;
@@ -84,12 +92,12 @@ static void a_snapshot_survives(const struct subject *subject) {
                    (check_file(subject, path, 1), CHECK(access("failed_malloc.sdx.saving", F_OK))));
     UNTIL_IT_GIVES(SDX_OK, (buffer.length = 0, kind->save_to(handle, write_buffer, &buffer)), );
     UNTIL_IT_GIVES(SDX_OK, load_file(subject, path, &loaded), CHECK(!loaded));
-    check_and_free(kind, loaded, ITEMS);
+    check_and_free(kind, loaded, items);
     UNTIL_IT_GIVES(SDX_OK, (buffer.at = 0, load_buffer(subject, &buffer, &loaded)), CHECK(!loaded));
-    check_and_free(kind, loaded, ITEMS);
+    check_and_free(kind, loaded, items);
     CHECK(refusals > refusals_before);
     CHECK_EQ(live_blocks, live_before);
-    check_and_free(kind, handle, ITEMS);
+    check_and_free(kind, handle, items);
     free(buffer.bytes);
 }
 
@@ -119,15 +127,43 @@ static void a_missing_file_survives(void) {
 
 static void replacing_a_predicate_survives(const char *engine) {
     const long live_before = live_blocks;
-    void *index = new_filled(&(struct subject){.kind = &PREDICATES, .engine = engine}, ITEMS);
-    for (uint64_t id = 0; id < ITEMS; id++) {
-        const int64_t low = -9 * (int64_t)id - 9;
-        UNTIL_IT_GIVES(SDX_EXISTS,
-                       sdx_predicates_replace_i64(index, id, id % 2 ? SDX_LT : SDX_EQ, low, 0),
-                       CHECK(PREDICATES.holds(index, id) && PREDICATES.length(index) == ITEMS));
-        CHECK(!PREDICATES.holds(index, id));
+    for (int doubles = 0; doubles < 2; doubles++) {
+        const struct subject subject = {.kind = &PREDICATES, .engine = engine, .variant = doubles};
+        void *index = new_filled(&subject, ITEMS);
+        for (uint64_t id = 0; id < ITEMS; id++) {
+            const sdx_op op = id % 2 ? SDX_LT : SDX_EQ;
+            const int64_t low = -9 * (int64_t)id - 9;
+            UNTIL_IT_GIVES(SDX_EXISTS,
+                           doubles ? sdx_predicates_replace_f64(index, id, op, low, 0)
+                                   : sdx_predicates_replace_i64(index, id, op, low, 0),
+                           CHECK(PREDICATES.holds(index, id) && PREDICATES.length(index) == ITEMS));
+            CHECK(!PREDICATES.holds(index, id));
+        }
+        CHECK_OK(PREDICATES.free(index));
     }
-    CHECK_OK(PREDICATES.free(index));
+    CHECK_EQ(live_blocks, live_before);
+}
+
+static void a_batch_of_string_keys_survives(void) {
+    const long live_before = live_blocks, refusals_before = refusals;
+    int64_t times[KEPT_ITEMS] = {0};
+    uint64_t keys[KEPT_ITEMS];
+    size_t lengths[KEPT_ITEMS];
+    for (size_t i = 0; i < KEPT_ITEMS; i++) keys[i] = key_of(i), lengths[i] = sizeof keys[i];
+    for (int variant = 0; variant <= EXPIRIES; variant += EXPIRIES) { /* kept, and combined */
+        void *window = new_filled(&(struct subject){.kind = &STRING_WINDOW, .variant = variant}, 0);
+        size_t done = 0, applied = 0;
+        for (long count = 0; done < KEPT_ITEMS; count = applied ? 0 : count + 1) {
+            const sdx_status status = WITH_ALLOCATIONS(
+                count, sdx_window_add_batch_string(window, times, keys + done, lengths, keys + done,
+                                                   KEPT_ITEMS - done, NULL, &applied));
+            done += applied;
+            if (!CHECK_STATUS(status, done < KEPT_ITEMS ? SDX_ERR_NO_MEMORY : SDX_OK)) break;
+            CHECK_EQ(STRING_WINDOW.length(window), done);
+        }
+        CHECK_OK(STRING_WINDOW.free(window));
+    }
+    CHECK(refusals > refusals_before);
     CHECK_EQ(live_blocks, live_before);
 }
 
@@ -307,6 +343,7 @@ int main(void) {
     RUN_SHARED_SUBJECTS(survives_from_create_to_free);
     RUN_SUBJECTS(a_snapshot_survives);
     RUN_ENGINES(replacing_a_predicate_survives, sdx_predicates_engine_name);
+    RUN(a_batch_of_string_keys_survives);
     RUN(editing_rules_survives);
     RUN(a_layout_survives);
     RUN(the_32nd_key_comes_and_goes);

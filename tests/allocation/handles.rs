@@ -3,14 +3,15 @@
 use std::hash::{DefaultHasher, Hash};
 use std::io::Write;
 use std::ops::Range;
+use std::{mem, ptr};
 
 use fastrand::Rng;
 use streamdex::ordered::{Destructor, OrderedIndex};
 use streamdex::predicates::{Op, Predicate, PredicateIndex};
-use streamdex::rules::{Rules, Value};
+use streamdex::rules::{ArrowArray, ArrowSchema, Rules, Value};
 use streamdex::strings::{KeyRange, StringIndex};
-use streamdex::window::Window;
-use streamdex::{BatchError, Flow, Nearest, Order, Result, ValueType, Wanted};
+use streamdex::window::{StringWindow, Top, Window};
+use streamdex::{BatchError, Flow, Nearest, Order, Result, Statistic, Stats, ValueType, Wanted};
 
 use crate::trial::{BATCH, Handle, Tally};
 
@@ -42,6 +43,13 @@ fn key(item: u64) -> u64 {
 fn hash_all(hasher: &mut DefaultHasher, entry: impl Hash) -> Flow {
     entry.hash(hasher);
     Flow::Continue(())
+}
+
+/// The last bits of a variance depend on how the values are laid out.
+fn digest(stats: Stats) -> impl Hash {
+    let rounded = |real: f64| (real as f32).to_bits();
+    let max = stats.max().map(|max| max.to_bits());
+    (stats.count(), max, stats.mean().map(rounded), stats.variance().map(rounded))
 }
 
 /// Ids come in no promised order.
@@ -84,6 +92,7 @@ impl Handle for OrderedIndex {
         let _ = self.walk(.., Order::Descending, |key, value| hash_all(hasher, (key, value)));
         let sum = self.stats(9.., Wanted::All).sum().unwrap().to_bits();
         (self.len(), self.count(9..), sum, self.rank(999), self.select(9)).hash(hasher);
+        digest(self.stats(..999, Wanted::Variance)).hash(hasher);
         (self.get(key(1)), self.nearest(999, Nearest::Below)).hash(hasher);
     }
 
@@ -156,6 +165,7 @@ impl Handle for StringIndex {
         let _ = self.walk(.., Order::Descending, |key, value| hash_all(hasher, (key, value)));
         let sum = self.stats(.., Wanted::All).sum().unwrap().to_bits();
         (self.len(), sum, self.rank(b"1"), self.select(9)).hash(hasher);
+        digest(self.stats(KeyRange::prefix(b"1"), Wanted::Variance)).hash(hasher);
         (self.get(Text::key(1).as_ref()), self.nearest(b"1", Nearest::Below)).hash(hasher);
     }
 
@@ -199,10 +209,66 @@ impl Handle for Window {
 
     fn read(&self, hasher: &mut DefaultHasher) {
         let _ = self.walk(.., .., |time, key, value| hash_all(hasher, (time, key, value)));
-        for (time, stats) in self.stats_by_slide(.., 9.., Wanted::All) {
-            (time, stats.count(), stats.max().map(|max| max.to_bits())).hash(hasher);
+        self.stats_by_slide(.., 9.., Wanted::All).for_each(|it| (it.0, digest(it.1)).hash(hasher));
+        (self.span(), self.late(), digest(self.stats(.., .., Wanted::Variance))).hash(hasher);
+    }
+
+    fn survey(&self, hasher: &mut DefaultHasher) -> Result<()> {
+        let wanted = Wanted::Variance;
+        let keys = self.stats_by_key(.., .., wanted)?;
+        let groups = keys.chain(self.stats_by_group(.., .., 9, wanted)?);
+        let groups = groups.chain(self.top(.., .., Top::lowest(5, Statistic::Max), wanted)?);
+        groups.for_each(|(key, stats)| (key, digest(stats)).hash(hasher));
+        self.quantiles(.., .., [0.5])?.map(|[median]| median.to_bits()).hash(hasher);
+        Ok(())
+    }
+
+    fn validate(&self) {
+        self.validate();
+    }
+
+    fn bytes(&self) -> usize {
+        self.bytes()
+    }
+
+    fn own(&mut self, destructor: Destructor) -> bool {
+        self.set_destructor(destructor).is_ok()
+    }
+}
+
+impl Handle for StringWindow {
+    fn add(&mut self, call: u8, items: Range<u64>, release: &Tally) -> Added {
+        if call.is_multiple_of(2) {
+            let ((times, len), (keys, _)) = (column(&items, time), column(&items, Text::key));
+            let values = column(&items, |item| item).0;
+            let late = |at: usize| release.note(Some(values[at]));
+            return self.add_batch(&times[..len], &keys[..len], &values[..len], late);
         }
-        (self.span(), self.late(), self.stats(.., .., Wanted::Totals).count()).hash(hasher);
+        singly(items, |item| {
+            let added = self.add(time(item), Text::key(item).as_ref(), item)?;
+            release.note((added == streamdex::window::Added::Late).then_some(item));
+            Ok(())
+        })
+    }
+
+    fn remove(&mut self, _: u8, item: u64, _: &Tally) {
+        self.advance(item as i64 + 30);
+    }
+
+    fn read(&self, hasher: &mut DefaultHasher) {
+        let some = KeyRange::prefix(b"0");
+        let _ = self.walk(.., .., |time, key, value| hash_all(hasher, (time, key, value)));
+        self.stats_by_slide(.., some, Wanted::All).for_each(|it| (it.0, digest(it.1)).hash(hasher));
+        (self.count(.., some), digest(self.stats(.., some, Wanted::Variance))).hash(hasher);
+    }
+
+    fn survey(&self, hasher: &mut DefaultHasher) -> Result<()> {
+        let (some, wanted) = (KeyRange::prefix(b"0"), Wanted::Variance);
+        let top = self.top(.., .., Top::highest(5, Statistic::Sum), wanted)?;
+        let keys = self.stats_by_key(.., some, wanted)?.chain(top);
+        keys.for_each(|(key, stats)| (key, digest(stats)).hash(hasher));
+        self.quantiles(.., some, [0.5])?.map(|[median]| median.to_bits()).hash(hasher);
+        Ok(())
     }
 
     fn validate(&self) {
@@ -230,8 +296,9 @@ fn predicate(item: u64) -> (u64, Predicate<i64>) {
 
 impl Handle for PredicateIndex {
     fn add(&mut self, call: u8, items: Range<u64>, _: &Tally) -> Added {
-        match call % 2 {
+        match call % 3 {
             0 => self.insert_batch(items.map(predicate)).map(drop),
+            1 => singly(items, |it| self.replace(predicate(it / 2).0, predicate(it).1).map(drop)),
             _ => singly(items, |item| self.insert(predicate(item).0, predicate(item).1).map(drop)),
         }
     }
@@ -277,9 +344,35 @@ fn rule(item: u64) -> Text {
     }
 }
 
+/// Matches a batch in Arrow's form, with one event for each value of `x`.
+fn match_arrow(rules: &Rules, x: &[f64; 2]) -> usize {
+    extern "C" fn release<T>(_: *mut T) {}
+    // SAFETY: they are all integers and pointers that may be null.
+    let (schema, array): (ArrowSchema, ArrowArray) = unsafe { mem::zeroed() };
+    let schema = ArrowSchema { name: c"x".as_ptr(), release: Some(release), ..schema };
+    let mut buffers = [ptr::null(), x.as_ptr().cast()];
+    let array =
+        ArrowArray { length: 2, buffers: buffers.as_mut_ptr(), release: Some(release), ..array };
+    let mut field = ArrowSchema { format: c"g".as_ptr(), ..schema };
+    let mut column = ArrowArray { n_buffers: 2, ..array };
+    let (mut field, mut column) = (&raw mut field, &raw mut column);
+    let schema =
+        ArrowSchema { format: c"+s".as_ptr(), n_children: 1, children: &mut field, ..schema };
+    let array = ArrowArray { n_buffers: 1, n_children: 1, children: &mut column, ..array };
+    // SAFETY: all that they point to lasts through the call.
+    unsafe { rules.match_arrow(&schema, &array, &mut [0; 9], &mut [0; 3]) }.unwrap()
+}
+
 impl Handle for Rules {
-    fn add(&mut self, _: u8, items: Range<u64>, _: &Tally) -> Added {
-        singly(items, |item| self.insert(item, rule(item)).map(|is_new| assert!(is_new)))
+    fn add(&mut self, call: u8, items: Range<u64>, _: &Tally) -> Added {
+        singly(items, |item| match call % 16 {
+            0 => {
+                let declaration = Text::new(format_args!("a{item} TEXT"));
+                self.add_attribute(str::from_utf8(declaration.as_ref()).unwrap()).map(drop)
+            }
+            1..5 => self.replace(item / 2, rule(item)).map(drop),
+            _ => self.insert(item, rule(item)).map(|is_new| assert!(is_new)),
+        })
     }
 
     fn remove(&mut self, _: u8, item: u64, _: &Tally) {
@@ -294,6 +387,7 @@ impl Handle for Rules {
         }
         let json = r#"{"s": "a\u0020longer 7", "other": [{}], "x": 7}"#;
         hash_ids(hasher, |visit| _ = self.match_json_each(json, visit).unwrap());
+        (match_arrow(self, &[7.0, 1e9]), self.attributes().len()).hash(hasher);
     }
 
     fn validate(&self) {

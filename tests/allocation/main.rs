@@ -12,7 +12,7 @@ use streamdex::ordered::{self, OrderedIndex};
 use streamdex::predicates::{self, AttributeType, PredicateIndex};
 use streamdex::rules::{self, Rules};
 use streamdex::strings::{self, StringIndex};
-use streamdex::window::{self, Combine, Expiry, Window};
+use streamdex::window::{self, Combine, Expiry, StringWindow, Window};
 use streamdex::{ErrorKind, Snapshot, ValueType};
 
 use handles::SCHEMA;
@@ -93,6 +93,13 @@ fn windows() {
 }
 
 #[test]
+fn string_windows() {
+    for combine in [Combine::Keep, Combine::Replace, Combine::Mean] {
+        survives(400, || StringWindow::new(210, 70, &window::Options::new().combine(combine)));
+    }
+}
+
+#[test]
 fn memory_is_reported_until_it_is_freed() {
     let account = Account::new();
     let options = window::Options::new().expiry(Expiry::Background).combine(Combine::Mean);
@@ -155,7 +162,7 @@ fn snapshots() {
     restores::<StringIndex>("strings");
     restores::<Window>("window-keep");
     restores::<Window>("window-mean");
-    restores::<window::StringWindow>("string-window");
+    restores::<StringWindow>("string-window");
     restores::<PredicateIndex>("predicates-f64");
     restores::<Rules>("rules");
 }

@@ -15,8 +15,8 @@ use crate::heap::{ALL, Account};
 /// The most items in one call.
 pub const BATCH: usize = 8;
 
-/// What a handle holds is named by *items*, numbers that also serve as values. Only `validate`
-/// and `own` may allocate for themselves.
+/// What a handle holds is named by *items*, numbers that also serve as values. Only `survey`,
+/// `validate` and `own` may allocate for themselves.
 pub trait Handle {
     /// Adds up to [`BATCH`] items by one of the calls that can, which `call` chooses. A value that
     /// the handle hands back, or does not take, goes to `release`.
@@ -27,6 +27,11 @@ pub trait Handle {
 
     /// Hashes the contents, as each kind of query sees them.
     fn read(&self, hasher: &mut DefaultHasher);
+
+    /// Hashes the answers of the queries that need memory.
+    fn survey(&self, _: &mut DefaultHasher) -> Result<()> {
+        Ok(())
+    }
 
     fn validate(&self);
 
@@ -107,6 +112,7 @@ impl<H: Handle> Trial<H> {
             self.remove(rng.u8(..), rng.u64(..next), rng.usize(..2));
         }
         assert!(refusals > 0);
+        self.compare_surveys();
         for item in 0..count {
             if item % (count / 8) == 0 {
                 self.compare();
@@ -146,6 +152,15 @@ impl<H: Handle> Trial<H> {
         let refused = first..first + self.shortage;
         self.account.run(refused, || self.handle.remove(call, item, &self.tally));
         self.twin.remove(call, item, &Tally::new(0));
+    }
+
+    fn compare_surveys(&self) {
+        let survey = |handle: &H| {
+            let mut hasher = DefaultHasher::new();
+            handle.survey(&mut hasher).map(|()| hasher.finish())
+        };
+        let expected = survey(&self.twin).unwrap();
+        create(Account::new(), || survey(&self.handle).map(|found| assert_eq!(found, expected)));
     }
 
     fn compare(&self) {
