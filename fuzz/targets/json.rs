@@ -42,6 +42,9 @@ fn is_an_object(json: &[u8]) -> Option<bool> {
 libfuzzer_sys::fuzz_target!(|json: &[u8]| {
     let is_well_formed = match SET.with(|rules| driver::starved(|| rules.matches_json(json))) {
         Ok(mut ids) => {
+            let mut few = [0; 3];
+            assert_eq!(SET.with(|rules| rules.match_json_into(json, &mut few)), Ok(ids.len()));
+            assert!(few.iter().take(ids.len()).all(|id| ids.contains(id)));
             ids.sort_unstable();
             assert!(ids.chunks(2).all(|pair| pair == [pair[0] & !1, pair[0] | 1]), "{ids:?}");
             true

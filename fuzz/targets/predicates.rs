@@ -48,6 +48,13 @@ impl<T: Value> Subject for Predicates<T> {
         Ok(())
     }
 
+    fn insert(&mut self) {
+        match Rng.u8(..4) {
+            0 if self.trial.model.len() < self.most => self.trial.replace_one(),
+            _ => self.try_insert().unwrap(),
+        }
+    }
+
     fn delete(&mut self) {
         self.trial.delete_one();
     }

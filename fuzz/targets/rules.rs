@@ -7,7 +7,7 @@ extern crate driver as fastrand;
 #[path = "../../tests/rules/main.rs"]
 mod suite;
 
-use driver::{Rng, Subject, on_any_path};
+use driver::{Rng, Subject, on_any_path, starved};
 use streamdex::Result;
 use streamdex::rules::Rules;
 use suite::generator::{Generator, SCHEMA};
@@ -35,7 +35,10 @@ struct Court {
 
 impl Court {
     fn new() -> Box<Self> {
-        let rules = on_any_path(|| rules_for(SCHEMA));
+        let attributes = Vec::from_iter(SCHEMA.split(','));
+        let (declared, added) = attributes.split_at(Rng.usize(1..=attributes.len()));
+        let mut rules = on_any_path(|| rules_for(&declared.join(",")));
+        added.iter().for_each(|it| _ = starved(|| rules.add_attribute(it)).unwrap());
         let kind = Rng.pick(KINDS);
         let event = |_| Generator(Rng).wordy_event();
         let judge = Judge::new(SCHEMA, (0..8).map(event).collect());
@@ -46,11 +49,18 @@ impl Court {
 impl Subject for Court {
     fn try_insert(&mut self) -> Result<()> {
         if self.judge.verdicts.len() < MOST_RULES {
-            let (id, text) = (Rng.i16(..) as u64, (self.kind)(&mut Generator(Rng)));
+            let text = (self.kind)(&mut Generator(Rng));
+            let held = Rng.choice(self.judge.verdicts.keys()).filter(|_| Rng.u8(..4) == 0);
+            let id = held.copied().unwrap_or(Rng.i16(..) as u64);
             let is_new = !self.judge.verdicts.contains_key(&id);
-            assert_eq!(self.rules.insert(id, &text)?, is_new);
-            if is_new && self.judge.insert(id, text).is_err() {
+            let replaces = Rng.bool();
+            match replaces {
+                true => assert_eq!(self.rules.replace(id, &text)?, !is_new),
+                false => assert_eq!(self.rules.insert(id, &text)?, is_new),
+            }
+            if (is_new || replaces) && self.judge.insert(id, text).is_err() {
                 assert!(self.rules.delete(id));
+                self.judge.verdicts.remove(&id);
             }
         }
         Ok(())
@@ -61,8 +71,13 @@ impl Subject for Court {
         assert_eq!(self.rules.delete(id), self.judge.verdicts.remove(&id).is_some());
     }
 
-    /// Also changes the kind of rule, so that one set holds several.
+    /// Also changes the kind of rule, so that one set holds several, and may add an attribute.
     fn query(&mut self) {
+        if Rng.u8(..4) == 0 {
+            let position = self.rules.attributes().len();
+            let declaration = format!("added{position} {}", Rng.pick(["TEXT", "REAL", "INT[]"]));
+            assert_eq!(starved(|| self.rules.add_attribute(&declaration)), Ok(position));
+        }
         self.kind = Rng.pick(KINDS);
         self.compare_all();
     }

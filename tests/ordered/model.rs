@@ -244,6 +244,12 @@ impl Trial {
         let quarters: Vec<_> =
             entries.iter().filter_map(|e| exact(value_type.number(e.1))).collect();
         let sum: i128 = quarters.iter().sum();
+        let (n, squares) =
+            (quarters.len() as i128, quarters.iter().map(|it| it * it).sum::<i128>());
+        let variance =
+            (n > 1).then(|| (n * squares - sum * sum) as f64 / (16 * n * (n - 1)) as f64);
+        let found = self.index.stats(low..=high, Wanted::Variance).variance();
+        assert!(found == variance || (found.unwrap() / variance.unwrap() - 1.0).abs() < 1e-9);
         for wanted in [Wanted::Totals, Wanted::All] {
             let stats = self.index.stats(low..=high, wanted);
             assert_eq!(stats.count(), quarters.len() as u64);

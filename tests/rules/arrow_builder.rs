@@ -22,7 +22,8 @@ pub fn match_as_arrow(rules: &Rules, events: &[Vec<Value>], rng: &mut Rng) -> Ve
     let batches = events.chunk_by(|a, b| a.iter().chain(b).all(has_text));
     let matches = batches.flat_map(|events| {
         let columns = rules.attributes().enumerate().map(|(position, (name, kind))| {
-            let values = events.iter().map(|event| event[position]).collect();
+            let values =
+                events.iter().map(|event| *event.get(position).unwrap_or(&Value::Null)).collect();
             Column { name, kind, values }
         });
         let batch = Encoder { rules, rng }.structure("", columns.collect(), events.len());

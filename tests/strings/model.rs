@@ -96,9 +96,14 @@ impl Pair {
             selected.map(|(key, &value)| (key.clone(), value)).collect();
 
         assert_eq!(self.index.count(range), expected.len() as u64);
-        let stats = with_scalar(self.random.bool(), || self.index.stats(range, Wanted::All));
+        let stats = with_scalar(self.random.bool(), || self.index.stats(range, Wanted::Variance));
         let values = expected.iter().map(|entry| entry.1);
         assert_eq!(stats.sum().unwrap(), Number::U64(values.clone().sum()));
+        let squares = values.clone().map(|it| (it as f64 - stats.mean().unwrap()).powi(2));
+        let variance =
+            (expected.len() > 1).then(|| squares.sum::<f64>() / (expected.len() - 1) as f64);
+        let found = stats.variance();
+        assert!(found == variance || (found.unwrap() / variance.unwrap() - 1.0).abs() < 1e-9);
         assert_eq!(stats.max(), values.max().map(Number::U64));
         for order in [Order::Ascending, Order::Descending] {
             assert_eq!(entries(&self.index, range, order), expected);

@@ -7,3 +7,4 @@ mod questions;
 mod strays;
 mod streams;
 mod strings;
+mod twins;

@@ -216,15 +216,46 @@ pub(crate) fn check(
         check_groups(found, wanted, grouped(&expected, |_, key| key >> bits << bits));
     }
 
-    let mut busiest = Vec::from_iter(grouped(&expected, |_, key| key));
-    busiest.sort_by_key(|(_, values)| usize::MAX - values.len());
-    let top = window.top(times(), keys(), Top::highest(3, Statistic::Count), Wanted::Totals);
-    assert!(top.unwrap().map(|it| it.0).eq(busiest.iter().take(3).map(|it| it.0)));
+    check_top(window, &expected, times(), keys());
 
     values.sort_by(f64::total_cmp);
     let median = |len: usize| values[(len - 1) / 2].midpoint(values[len / 2]);
     let found = window.quantiles(times(), keys(), [0.5]).unwrap();
     assert_near(found.map(|it| it[0]), Some(values.len()).filter(|&len| len > 0).map(median));
+}
+
+/// The number of entries chooses the question, so that each check asks only one.
+fn check_top(
+    window: &Window,
+    entries: &[Entry],
+    times: RangeInclusive<i64>,
+    keys: RangeInclusive<u64>,
+) {
+    use Statistic::*;
+    let choice = entries.len();
+    let (k, bits, by) = (choice % 7, choice as u32 % 3, [Count, Sum, Mean, Min, Max][choice % 5]);
+    let (top, sign) = [(Top::highest(k, by), -1.0), (Top::lowest(k, by), 1.0)][choice % 2];
+    let groups = grouped(entries, |_, key| key >> bits << bits);
+    let score = |key: &u64| {
+        let values = groups[key].iter().copied();
+        match by {
+            Count => values.len() as f64,
+            Sum => values.sum(),
+            Mean => values.sum::<f64>() / groups[key].len() as f64,
+            Min => values.fold(f64::NAN, f64::min),
+            _ => values.fold(f64::NAN, f64::max),
+        }
+    };
+    let mut ranked = Vec::from_iter(groups.keys().map(|key| (sign * score(key), *key)));
+    ranked.sort_by(|a, b| a.partial_cmp(b).unwrap());
+    let found = window.top(times, keys, top.group_bits(bits), Wanted::Variance).unwrap();
+    assert_eq!(found.len(), k.min(ranked.len()));
+    for ((key, stats), (_, expected)) in found.zip(ranked) {
+        check_stats(stats, Wanted::Variance, &groups[&key]);
+        // Rounding may break a tie of sums or means either way.
+        assert!(key == expected || matches!(by, Sum | Mean), "{key} is not {expected}");
+        assert_near(Some(score(&key)), Some(score(&expected)));
+    }
 }
 
 fn check_walks(

@@ -1,62 +1,13 @@
 //! String keys, against a window of numbers that sort alike.
 
 use fastrand::Rng;
+use streamdex::ErrorKind;
 use streamdex::strings::{KeyRange, MAX_LENGTH};
 use streamdex::testing::with_allocations;
-use streamdex::window::{Added, Combine, Options, StringWindow, Top, Window};
-use streamdex::{ErrorKind, Flow, Statistic, Stats, Wanted};
+use streamdex::window::{Added, Combine, Options, StringWindow, Window};
 
 use crate::model::{COMBINES, EXPIRIES};
-
-fn name(key: u64) -> Vec<u8> {
-    format!("{key:02}").into_bytes()
-}
-
-/// All but the last few digits, which depend on the order of the additions.
-fn digest(stats: Stats) -> String {
-    let (count, min, max) = (stats.count(), stats.min(), stats.max());
-    let rounded =
-        [stats.mean(), stats.variance()].map(|it| it.map(|it| (it * 1e4 + 0.123).floor()));
-    format!("{count} {min:?} {max:?} {rounded:?}")
-}
-
-fn compare(strings: &StringWindow, numbers: &Window, from: i64, (low, high): (u64, u64)) {
-    let ends = [name(low), name(high)];
-    let (range, wanted) = (KeyRange::from(&ends[0]..=&ends[1]), Wanted::Variance);
-    strings.validate();
-    assert_eq!(strings.count(from.., range), numbers.count(from.., low..=high));
-    let stats = numbers.stats(from.., low..=high, wanted);
-    assert_eq!(digest(strings.stats(from.., range, wanted)), digest(stats));
-    let fractions = [0.25, 0.9];
-    assert_eq!(
-        strings.quantiles(from.., range, fractions),
-        numbers.quantiles(from.., low..=high, fractions)
-    );
-
-    let slides = numbers.stats_by_slide(from.., low..=high, wanted).map(|it| (it.0, digest(it.1)));
-    assert!(
-        strings.stats_by_slide(from.., range, wanted).map(|it| (it.0, digest(it.1))).eq(slides)
-    );
-    let of_number = |(key, stats)| (name(key), digest(stats));
-    let of_string = |(key, stats): (&[u8], Stats)| (key.to_vec(), digest(stats));
-    let keys = numbers.stats_by_key(from.., low..=high, wanted).unwrap().map(of_number);
-    assert!(strings.stats_by_key(from.., range, wanted).unwrap().map(of_string).eq(keys));
-    let top = Top::highest(4, Statistic::Max);
-    let keys = numbers.top(from.., low..=high, top, wanted).unwrap().map(of_number);
-    assert!(strings.top(from.., range, top, wanted).unwrap().map(of_string).eq(keys));
-
-    let mut entries =
-        Vec::from_iter(numbers.range(from.., low..=high).map(|it| (it.0, name(it.1), it.2)));
-    entries.sort_by(|a, b| a.1.cmp(&b.1));
-    let mut walked = Vec::new();
-    let _ = strings.walk(from.., range, |time, key, value| {
-        walked.push((time, key.to_vec(), value));
-        Flow::Continue(())
-    });
-    assert_eq!(walked, entries);
-    let backwards = strings.range(from.., range).rev().map(|it| (it.0, it.1.to_vec(), it.2));
-    assert!(backwards.eq(entries.into_iter().rev()));
-}
+use crate::twins::{compare, name};
 
 #[test]
 fn strings_answer_as_numbers_do() {
