@@ -42,6 +42,9 @@
  *            A fork waits for changes in progress, and the child can use every shared handle.
  *            Separate handles need no coordination. But a call on a shared handle from a destructor,
  *            or a change from a callback, takes a second lock: nest such handles in one order.
+ *            No call is a cancellation point: a deferred pthread_cancel waits until it returns. So
+ *            it does in the callback of a _save_to or _load_from. Any other callback, a destructor
+ *            or a plug-in must disable cancellation if it could be cancelled.
  * Snapshots  A _save replaces a file in one step, and returns once it is on the disk. After a crash
  *            or SDX_ERR_IO the file is an earlier snapshot or this one, whole. A _load is a create.
  *            The engine, max_bytes, shared and expiry are yours to choose. An option that affects
@@ -790,7 +793,8 @@ typedef int32_t sdx_expiry;
 /**
  * One index, from which a slide is deleted as a range. The slide takes the key's top
  * 1 + ceil(log2(duration / slide)) bits, up to 32, and adding a key that uses those is
- * SDX_ERR_ARGUMENT. With SDX_COMBINE_KEEP there is no such index, and this is the same as bulk.
+ * SDX_ERR_ARGUMENT. So a key_type of SDX_I64 or SDX_F64 is SDX_ERR_UNSUPPORTED. With
+ * SDX_COMBINE_KEEP there is no such index, and this is the same as bulk.
  */
 #define SDX_EXPIRY_INCREMENTAL 1
 /**
@@ -858,8 +862,8 @@ typedef int32_t (*sdx_window_entry_fn)(void *context, int64_t time, uint64_t key
 
 /**
  * An entry's place in a walk of a window. Kept values can share a time and a key, and these two
- * then name the first of them. A page that ends among such values gives a position with other
- * contents, to be passed back as it is.
+ * then name the first of them. A page that ends among such values gives a position with another
+ * key, to be passed back as it is.
  */
 typedef struct sdx_window_position {
   int64_t time;
@@ -873,10 +877,7 @@ typedef struct sdx_window_position {
 sdx_status sdx_window_create(const char *engine, int64_t duration, int64_t slide,
                              const sdx_window_options *options, sdx_window **out);
 
-/**
- * Frees a window, and joins its helper thread if it has one. NULL is allowed. Without a
- * destructor, no key is visited.
- */
+/** Frees a window, and joins its helper thread if it has one. NULL is allowed. */
 sdx_status sdx_window_free(sdx_window *window);
 
 /** Sets *length to the number of entries. O(s log n). */

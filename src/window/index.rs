@@ -17,7 +17,7 @@ use crate::ordered::Config;
 use crate::ordered::destructor::{Destructor, HeldPanic, release};
 use crate::ordered::engine::BATCH;
 use crate::strings::check_key_len;
-use crate::{BatchError, Error, Result, ValueType, float_traps};
+use crate::{BatchError, Error, ErrorKind, Result, ValueType, float_traps};
 
 /// What became of an added value. The compiler warns if this is ignored:
 ///
@@ -61,6 +61,7 @@ impl Window {
         let Options { combine, group_bits, string_keys, .. } = *options;
         check_lengths(duration, slide)?;
         check_group_bits(group_bits, string_keys)?;
+        check_key_type(options)?;
         let (slides, live) = (Slides { length: slide }, duration / slide);
         let value_type = combine.stored_type(options.value_type);
         let budget = Budget::new(options.max_bytes, size_of::<Self>())?;
@@ -149,8 +150,9 @@ impl Window {
     /// a row have followed the leap. Should the stream fall back before then, the leap was a
     /// [stray](Self::strays), and the window goes on as if it had never come.
     ///
-    /// A failure changes nothing, with one exception: a window at its cap first moves, and gives up
-    /// what it has set aside. It stays so should the value still not fit.
+    /// A failure changes nothing, unless it is for want of memory. A value from before a leap then
+    /// still breaks the run of 16. And a window at its cap first moves, and gives up what it has set
+    /// aside. It stays so should the value still not fit.
     #[inline]
     pub fn add(&mut self, time: i64, key: u64, value: u64) -> Result<Added> {
         if self.try_append(time, key, value) {
@@ -194,18 +196,6 @@ impl Window {
         if let Some(names) = &self.names {
             names.validate(self.contents.count(super::region::Region::ALL));
         }
-    }
-
-    /// Refuses signed keys and doubles where their top bits are taken.
-    pub(crate) fn check_key_type(&self) -> Result<()> {
-        let Settings { expiry, combine, key_type, .. } = self.settings;
-        let narrows_keys = expiry == Expiry::Incremental && combine != Combine::Keep;
-        ensure!(
-            !narrows_keys || key_type == ValueType::U64,
-            Unsupported,
-            "incremental expiry of combined values needs u64 keys"
-        );
-        Ok(())
     }
 
     #[cfg(feature = "ffi")]
@@ -307,13 +297,16 @@ impl Window {
     /// this, a window at its cap would refuse a stream for ever. What loses least comes first.
     #[cold]
     fn make_room(&mut self, slide: i64, time: i64, error: Error, failures: u32) -> Result<()> {
+        let is_at_cap = error == Shortage::Cap.into();
+        if !is_at_cap && error.kind() != ErrorKind::NoMemory {
+            return Err(error);
+        }
         if failures == 0 {
             self.clock.hear_refused(slide, time);
             if self.disposal.wait() {
                 return Ok(());
             }
         }
-        let is_at_cap = error == Shortage::Cap.into();
         let Some(oldest) = self.contents.oldest_slide().filter(|_| is_at_cap) else {
             return Err(error);
         };
@@ -383,6 +376,17 @@ pub(super) fn check_group_bits(group_bits: u32, string_keys: bool) -> Result<()>
         group_bits == 0 || !string_keys,
         Argument,
         "group_bits is {group_bits}, but string keys have no groups; ask for a prefix"
+    );
+    Ok(())
+}
+
+/// Refuses signed keys and doubles where their top bits are taken.
+fn check_key_type(&Options { expiry, combine, key_type, .. }: &Options) -> Result<()> {
+    let narrows_keys = expiry == Expiry::Incremental && combine != Combine::Keep;
+    ensure!(
+        !narrows_keys || key_type == ValueType::U64,
+        Unsupported,
+        "incremental expiry of combined values needs u64 keys"
     );
     Ok(())
 }
