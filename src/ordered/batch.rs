@@ -1,28 +1,38 @@
 //! The ordered index's calls on arrays of keys.
 
 use super::OrderedIndex;
-use super::engine::BATCH;
+use super::destructor::release;
 use crate::error::{ensure, same_length};
 use crate::output::{WriteOnly, write_only};
 use crate::{BatchError, Nearest, Numeric, Result};
+
+/// How many keys are encoded on the stack, and given to the engine, at once.
+const PART: usize = 256;
 
 impl<K: Numeric, V: Numeric> OrderedIndex<K, V> {
     /// Inserts each key with its value, in order.
     pub fn insert_batch(&mut self, keys: &[K], values: &[V]) -> Result<(), BatchError> {
         same_length([keys.len(), values.len()])?;
-        for (applied, (&key, &value)) in keys.iter().zip(values).enumerate() {
-            self.look_ahead(keys, applied);
-            self.insert(key, value).map_err(|error| BatchError { applied, error })?;
+        let mut replaced = |old| release(self.destructor.as_deref(), Some(old));
+        let (mut key_room, mut value_room) = ([0; PART], [0; PART]);
+        for (part, (keys, values)) in keys.chunks(PART).zip(values.chunks(PART)).enumerate() {
+            let keys = encode(keys, K::to_key, &mut key_room);
+            let values = encode(values, V::to_value, &mut value_room);
+            self.engine.insert_batch(keys, values, &mut replaced).map_err(|failure| {
+                BatchError { applied: part * PART + failure.applied, ..failure }
+            })?;
         }
         Ok(())
     }
 
     /// Deletes each key, and says how many were there.
     pub fn delete_batch(&mut self, keys: &[K]) -> u64 {
-        let mut deleted = 0;
-        for (position, &key) in keys.iter().enumerate() {
-            self.look_ahead(keys, position);
-            deleted += u64::from(self.delete(key));
+        let (mut deleted, mut room) = (0, [0; PART]);
+        for keys in keys.chunks(PART) {
+            self.engine.remove_batch(encode(keys, K::to_key, &mut room), &mut |old| {
+                deleted += 1;
+                release(self.destructor.as_deref(), Some(old));
+            });
         }
         deleted
     }
@@ -36,16 +46,11 @@ impl<K: Numeric, V: Numeric> OrderedIndex<K, V> {
         }
         Ok(())
     }
+}
 
-    #[inline]
-    fn look_ahead(&self, keys: &[K], position: usize) {
-        if position.is_multiple_of(BATCH) {
-            let (mut encoded, next) =
-                ([0; BATCH], &keys[position..keys.len().min(position + BATCH)]);
-            encoded.iter_mut().zip(next).for_each(|(word, key)| *word = key.to_key());
-            self.engine.prefetch(&encoded[..next.len()]);
-        }
-    }
+fn encode<'a, T: Copy>(items: &[T], to_word: impl Fn(T) -> u64, room: &'a mut [u64]) -> &'a [u64] {
+    room.iter_mut().zip(items).for_each(|(word, &item)| *word = to_word(item));
+    &room[..items.len()]
 }
 
 /// These hand their arrays to the engine as they are, so they are for `u64` only.

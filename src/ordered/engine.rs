@@ -5,7 +5,7 @@ use crate::memory::{Budget, Charged};
 use crate::output::WriteOnly;
 use crate::simd::{Simd, with_best_simd};
 use crate::stats::{Accumulator, Summary};
-use crate::{Flow, Order, Result, ValueType, Wanted};
+use crate::{BatchError, Flow, Order, Result, ValueType, Wanted};
 
 /// Receives a run of keys and their values. A run is never empty, and always ascends.
 pub(crate) type RunVisitor<'a> = dyn FnMut(&[u64], &[u64]) -> Flow + 'a;
@@ -16,7 +16,7 @@ pub(crate) type Updater<'a> = dyn FnMut(Option<u64>) -> Result<u64> + 'a;
 /// Makes an empty engine, which draws on the configuration's budget.
 pub(crate) type Constructor = fn(&Config) -> Result<Charged<dyn Engine>>;
 
-/// The index hands [`Engine::prefetch`] this many keys at most.
+/// [`Engine::prefetch`] is given this many keys at most.
 pub(crate) const BATCH: usize = 16;
 
 /// Entries that an engine lends from its own arrays. They ascend, and there may be none.
@@ -165,6 +165,31 @@ pub(crate) trait Engine: Send + Sync {
             let stored = self.get(key);
             value.set_if(stored.is_some(), stored.unwrap_or_default());
             found.set(stored.is_some().into());
+        }
+    }
+
+    /// Inserts keys in order, and passes on each value that is replaced. `replaced` may panic.
+    fn insert_batch(
+        &mut self,
+        keys: &[u64],
+        values: &[u64],
+        replaced: &mut dyn FnMut(u64),
+    ) -> Result<(), BatchError> {
+        for (applied, (&key, &value)) in keys.iter().zip(values).enumerate() {
+            if applied.is_multiple_of(BATCH) {
+                self.prefetch(&keys[applied..keys.len().min(applied + BATCH)]);
+            }
+            let old = self.insert(key, value).map_err(|error| BatchError { applied, error })?;
+            old.map(&mut *replaced);
+        }
+        Ok(())
+    }
+
+    /// Removes keys in order, and passes on each value that goes. `removed` may panic.
+    fn remove_batch(&mut self, keys: &[u64], removed: &mut dyn FnMut(u64)) {
+        for keys in keys.chunks(BATCH) {
+            self.prefetch(keys);
+            keys.iter().filter_map(|&key| self.remove(key)).for_each(&mut *removed);
         }
     }
 

@@ -189,6 +189,22 @@ pub(crate) fn prefetch<T: ?Sized>(data: &T) {
     }
 }
 
+/// As [`prefetch`], only as far as the second-level cache, which can wait for more lines at once.
+/// It is for data that will not be read for a while.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(crate) fn prefetch_far<T: ?Sized>(data: &T) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of_val(data)).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        let line = std::ptr::from_ref(data).cast::<i8>().wrapping_add(offset);
+        // SAFETY: a prefetch is only a hint, and every x86-64 has it.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(line) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    prefetch(data);
+}
+
 /// Starts loading the cache lines of the first `len` items. The last of those lines is requested
 /// again in place of each later one, which costs less than a branch on the length.
 #[inline(always)]

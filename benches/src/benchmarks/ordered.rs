@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::contenders::ordered::{
-    Abseil, Brie, Contender, Expanse, Judy, Map, Standard, engine, peer,
+    Abseil, Batched, Brie, Contender, Expanse, Judy, Map, Standard, engine, peer,
 };
 use crate::harness::process::heap_growth;
 use crate::harness::{Bench, Result, Table, Times, Work, millions};
@@ -11,6 +11,7 @@ use crate::library::{Handle, Ordered};
 use crate::workloads::keys::{Dataset, Keys};
 
 const SIZES: [usize; 2] = [1_000_000, 8_000_000];
+const SERIES: [Keys; 4] = [Keys::Series(500), Keys::Series(50_000), Keys::Skewed, Keys::Late];
 
 pub fn btree(bench: &mut Bench) -> Result<Vec<Table>> {
     let contenders = || {
@@ -42,13 +43,39 @@ pub fn btree(bench: &mut Bench) -> Result<Vec<Table>> {
         let mut races = Races::new(bench, Keys::Ascending, count, contenders());
         keys.race(&races.row("insert"), races.insert());
     }
-    for kind in [Keys::Random, Keys::Compound, Keys::Ascending] {
+    let mut series = Table::new("ns a key");
+    for kind in SERIES {
+        let mut races = Races::new(bench, kind, SIZES[0], contenders());
+        series.race(&races.row("insert"), races.insert());
+        series.race(&races.row("get"), races.get("get", |map, keys| map.get(keys)));
+        series.race(&races.row("delete"), races.delete());
+    }
+    for kind in [Keys::Random, Keys::Compound, Keys::Ascending].into_iter().chain(SERIES) {
         Races::new(bench, kind, SIZES[0], contenders()).weigh(&mut memory);
     }
     if bench.picks("empty memory") {
         memory.figures("An empty index, in all", [("btree", Ordered::new("btree").bytes() as f64)]);
     }
-    Ok(vec![keys, sums, memory])
+    Ok(vec![keys, series, batches(bench), sums, memory])
+}
+
+/// Changes to `btree` in batches, beside the same changes in single calls.
+fn batches(bench: &mut Bench) -> Table {
+    let mut table = Table::new("ns a key");
+    let [small, large] = SIZES;
+    for (kind, count) in
+        [(Keys::Random, small), (Keys::Random, large), (SERIES[0], small), (SERIES[1], small)]
+    {
+        let contenders: Vec<Contender> = vec![
+            ("Batches", Box::new(Batched(Ordered::new("btree")))),
+            ("Single calls", Box::new(Ordered::new("btree"))),
+        ];
+        let mut races = Races::new(bench, kind, count, contenders);
+        races.label += ", in batches";
+        table.race(&races.row("insert"), races.insert());
+        table.race(&races.row("delete"), races.delete());
+    }
+    table
 }
 
 pub fn trie(bench: &mut Bench) -> Result<Vec<Table>> {
@@ -85,7 +112,7 @@ struct Races<'a> {
 
 impl<'a> Races<'a> {
     fn new(bench: &'a mut Bench, kind: Keys, count: usize, maps: Vec<Contender>) -> Self {
-        let label = format!("{} {}", millions(count), format!("{kind:?}").to_lowercase());
+        let label = format!("{} {}", millions(count), kind.name());
         Self { count: bench.size(count), bench, label, kind, data: None, maps }
     }
 

@@ -16,7 +16,7 @@ pub trait Map {
     /// Starts again, with all memory given back.
     fn reset(&mut self);
 
-    /// Inserts each key, one call at a time.
+    /// Inserts each key, one call at a time unless the map is [`Batched`].
     fn insert(&mut self, keys: &[u64], values: &[u64]);
 
     /// Returns the sum of the values found.
@@ -79,6 +79,36 @@ impl Map for Ordered {
 
     fn own_bytes(&self) -> Option<usize> {
         Some(self.bytes())
+    }
+}
+
+/// The library, with its changes made in batches.
+pub struct Batched(pub Ordered);
+
+impl Map for Batched {
+    fn len(&self) -> usize {
+        self.0.length()
+    }
+
+    fn reset(&mut self) {
+        self.0.clear();
+    }
+
+    fn insert(&mut self, keys: &[u64], values: &[u64]) {
+        let batches = keys.chunks(BATCH).zip(values.chunks(BATCH));
+        batches.for_each(|(keys, values)| self.0.insert_batch(keys, values));
+    }
+
+    fn get(&self, keys: &[u64]) -> u64 {
+        Map::get_batch(&self.0, keys)
+    }
+
+    fn delete(&mut self, keys: &[u64]) -> u64 {
+        keys.chunks(BATCH).map(|keys| self.0.delete_batch(keys)).sum()
+    }
+
+    fn sum(&self, low: u64, high: u64) -> u64 {
+        self.0.sum(low, high)
     }
 }
 

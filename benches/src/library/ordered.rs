@@ -39,6 +39,12 @@ impl Ordered {
         succeed!(sdx_ordered_insert(self.0, key, value));
     }
 
+    pub fn insert_batch(&mut self, keys: &[u64], values: &[u64]) {
+        assert_eq!(keys.len(), values.len());
+        let (count, applied) = (keys.len(), null_mut());
+        succeed!(sdx_ordered_insert_batch(self.0, keys.as_ptr(), values.as_ptr(), count, applied));
+    }
+
     #[inline]
     pub fn get(&self, key: u64) -> Option<u64> {
         let mut value = 0;
@@ -57,6 +63,13 @@ impl Ordered {
     #[inline]
     pub fn delete(&mut self, key: u64) -> bool {
         call!(sdx_ordered_delete(self.0, key)) == SDX_OK
+    }
+
+    /// Returns how many were there.
+    pub fn delete_batch(&mut self, keys: &[u64]) -> u64 {
+        let mut deleted = 0;
+        succeed!(sdx_ordered_delete_batch(self.0, keys.as_ptr(), keys.len(), &mut deleted));
+        deleted
     }
 
     pub fn delete_range(&mut self, low: u64, high: u64) {

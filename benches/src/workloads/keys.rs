@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use fastrand::Rng;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub enum Keys {
     /// Uniform over 64 bits.
     Random,
@@ -14,9 +14,27 @@ pub enum Keys {
     Dense,
     /// Timestamps: in order, 1 to 1,000 apart.
     Ascending,
+    /// The readings of this many sensors, each as likely as any other to be next.
+    Series(u64),
+    /// As 50,000 series, of which 20 have nine readings in ten.
+    Skewed,
+    /// As 500 series, but one reading in ten is overtaken by up to 2,000 others.
+    Late,
 }
 
 impl Keys {
+    pub fn name(self) -> String {
+        match self {
+            Self::Random => "random".into(),
+            Self::Compound => "compound".into(),
+            Self::Dense => "dense".into(),
+            Self::Ascending => "ascending".into(),
+            Self::Series(sensors) => format!("in {sensors} series"),
+            Self::Skewed => "in skewed series".into(),
+            Self::Late => "in late series".into(),
+        }
+    }
+
     pub fn generate(self, count: usize) -> Vec<u64> {
         let mut rng = Rng::with_seed(count as u64);
         let mut seen = HashSet::new();
@@ -32,8 +50,31 @@ impl Keys {
                     .take(count)
                     .collect()
             }
+            Self::Series(sensors) => readings(count, &mut rng, |rng| rng.u64(..sensors)),
+            Self::Skewed => readings(count, &mut rng, |rng| match rng.u8(..10) {
+                0 => rng.u64(..50_000),
+                _ => rng.u64(..20) * 2500,
+            }),
+            Self::Late => {
+                let mut turns = Vec::from_iter((0..).zip(Self::Series(500).generate(count)));
+                for (turn, _) in &mut turns {
+                    *turn += if rng.u8(..10) == 0 { rng.u64(1..=2000) } else { 0 };
+                }
+                turns.sort_unstable();
+                turns.into_iter().map(|(_, key)| key).collect()
+            }
         }
     }
+}
+
+/// Keys of {sensor:20, time:44}. All sensors share a clock, which rises by 1 to 1,000 a reading.
+fn readings(count: usize, rng: &mut Rng, sensor: impl Fn(&mut Rng) -> u64) -> Vec<u64> {
+    let mut time = 1_700_000_000_000;
+    let read = || {
+        time += rng.u64(1..=1000);
+        sensor(rng) << 44 | time
+    };
+    std::iter::repeat_with(read).take(count).collect()
 }
 
 /// Keys with their values, in the orders that the races need.

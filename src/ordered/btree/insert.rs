@@ -6,11 +6,10 @@
 //! - If it seems to extend a series, the leaf is cut at the key, so that the series leaves full
 //!   leaves behind it.
 //! - Otherwise the leaf shares its keys with a neighbour that has room, and splits in half only if
-//!   there is none.
+//!   there is none. So does a full branch.
 
 use super::Tree;
-use super::node::{Edge, Node};
-use super::path::Step;
+use super::node::{Edge, Step};
 use super::search::holds;
 use crate::Result;
 use crate::memory::Shortage;
@@ -18,26 +17,20 @@ use crate::simd::{Simd, WIDTH};
 
 /// A full leaf passes keys to a neighbour that has at most this many, rather than split. That
 /// keeps leaves about four fifths full on random keys, against two thirds.
-const ROOMY: u64 = WIDTH as u64 * 3 / 4;
+const ROOMY_LEAF: usize = WIDTH * 3 / 4;
+
+/// The same for branches, which fill up too seldom for the work to matter.
+const ROOMY_BRANCH: usize = WIDTH * 7 / 8;
 
 impl<S: Simd> Tree<S> {
-    /// Appends a key to the leaf that was changed last, if it belongs at that leaf's end and there
-    /// is room. Says whether it did.
-    #[inline(always)]
-    pub(super) fn extend_last_changed(&mut self, key: u64, value: u64) -> bool {
-        if !self.path.leads_to(key) || self.summaries.is_some() {
-            return false;
+    /// The rest of an insertion that is no append to the last leaf changed. It is out of line so
+    /// that such an append saves no registers.
+    #[inline(never)]
+    pub(super) fn insert_elsewhere(&mut self, key: u64, value: u64) -> Result<Option<u64>> {
+        if self.append_to_tail(key, value) {
+            return Ok(None);
         }
-        let edge = self.edge_on_path(0);
-        let (leaf, len) = (&mut self.leaves[edge.node()], edge.count() as usize);
-        let extends = (1..WIDTH).contains(&len)
-            && leaf.keys[len - 1] < key
-            && self.root.count() < Edge::MAX_COUNT;
-        if extends {
-            (leaf.keys[len], leaf.values[len]) = (key, value);
-            self.count_on_path(1);
-        }
-        extends
+        vectorized!(self, self.store(key, move |_| Ok(value)))
     }
 
     /// Stores what `update` makes of the key's present value, which is returned.
@@ -47,14 +40,10 @@ impl<S: Simd> Tree<S> {
         key: u64,
         update: impl FnOnce(Option<u64>) -> Result<u64>,
     ) -> Result<Option<u64>> {
-        let edge = if self.path.leads_to(key) {
-            self.edge_on_path(0)
-        } else if self.is_empty() {
+        if self.is_empty() {
             return self.store_first(key, update(None)?);
-        } else {
-            self.descend(key)
-        };
-
+        }
+        let edge = self.seek(key);
         let leaf = &mut self.leaves[edge.node()];
         let position = self.simd.rank(&leaf.keys, key);
         if holds(leaf, edge, position, key) {
@@ -68,12 +57,13 @@ impl<S: Simd> Tree<S> {
         let (mut edge, mut position) = (edge, position);
         while edge.count() == WIDTH as u64 || self.root.count() == Edge::MAX_COUNT {
             self.make_room(key, position)?;
-            edge = self.descend(key);
+            edge = self.seek_nearby(key);
             position = self.simd.rank(&self.leaves[edge.node()].keys, key);
         }
         let leaf = &mut self.leaves[edge.node()];
         self.simd.shift_in(&mut leaf.keys, position % WIDTH, key);
         self.simd.shift_in(&mut leaf.values, position % WIDTH, value);
+        self.tails.note_key(key, self.path.step, position as u64 == edge.count());
         Ok(self.inserted(value))
     }
 
@@ -85,31 +75,32 @@ impl<S: Simd> Tree<S> {
         if self.path.to < u64::MAX {
             return Ok(1);
         }
-        let edge = self.edge_on_path(0);
+        let edge = self.edge_at(self.path.step);
         let len = edge.count() as usize;
         let countable = (Edge::MAX_COUNT - self.root.count()) as usize;
         let more = (keys.len() - 1).min(WIDTH - len).min(countable);
         let leaf = &mut self.leaves[edge.node()];
         leaf.keys[len..][..more].copy_from_slice(&keys[1..][..more]);
         leaf.values[len..][..more].copy_from_slice(&values[1..][..more]);
-        self.count_on_path(more as i64);
+        self.recount(self.path.step, more as i64);
         self.resummarize_path();
         Ok(1 + more)
     }
 
     #[inline(always)]
     fn inserted(&mut self, value: u64) -> Option<u64> {
-        self.count_on_path(1);
+        self.recount(self.path.step, 1);
         self.summarize_addition(value);
         None
     }
 
     #[cold]
     fn store_first(&mut self, key: u64, value: u64) -> Result<Option<u64>> {
-        let mut leaf = Node::EMPTY;
+        self.root = self.allocate(0)?;
+        let leaf = &mut self.leaves[self.root.node()];
         (leaf.keys[0], leaf.values[0]) = (key, value);
-        self.root = self.allocate(leaf, 0)?;
-        self.descend(key);
+        self.resummarize(self.root);
+        self.seek(key);
         Ok(self.inserted(value))
     }
 
@@ -123,25 +114,47 @@ impl<S: Simd> Tree<S> {
         }
         let series_end = self.end_of_series(key, position);
         let is_last_leaf = self.path.to == u64::MAX;
+        // With summaries, no key is appended without a search.
+        if self.summaries.is_none() {
+            let is_tail = series_end.is_some() && position > 0 && !is_last_leaf;
+            let gap = is_tail.then(|| self.gap_after(key, position));
+            self.tails.note_full_leaf(gap, self.leaves.len());
+        }
         self.path.forget();
-        let is_relieved = match series_end {
-            Some((keep, bound)) => self.pass_tail_on(keep, bound),
-            None => self.share_with_neighbour(),
-        };
-        if is_relieved {
-            return Ok(());
-        }
 
-        let has_room = |step: &Step| self.branches[step.branch].degree() < WIDTH;
-        let Some(height) = self.path.steps[..self.root.height()].iter().position(has_room) else {
-            return self.raise_root();
+        let step = self.path.step;
+        let is_relieved = match series_end {
+            Some((keep, bound)) => self.pass_rest_on(keep, bound),
+            None => self.share_with_neighbour(step, ROOMY_LEAF),
         };
-        let step = self.path.steps[height];
-        match (height, series_end) {
-            (0, Some((keep, bound))) => self.split(step, keep, Some(bound)),
-            (_, Some(_)) if is_last_leaf => self.split(step, WIDTH - 1, None),
-            _ => self.split(step, WIDTH / 2, None),
+        match series_end {
+            _ if is_relieved => Ok(()),
+            _ if !self.has_room(step) => {
+                self.make_room_above(step, is_last_leaf && series_end.is_some())
+            }
+            Some((keep, bound)) => self.split(step, keep, Some(bound)),
+            None => self.split(step, WIDTH / 2, None),
         }
+    }
+
+    /// As [`make_room`](Self::make_room), for the full branch that holds `step`. When keys are being
+    /// appended to the whole tree, the branches that they leave behind stay full.
+    fn make_room_above(&mut self, step: Step, is_appending: bool) -> Result<(), Shortage> {
+        match self.step_above(step) {
+            None => self.raise_root()?,
+            Some(step) if !is_appending && self.share_with_neighbour(step, ROOMY_BRANCH) => (),
+            Some(step) if !self.has_room(step) => return self.make_room_above(step, is_appending),
+            Some(step) => {
+                self.split(step, if is_appending { WIDTH - 1 } else { WIDTH / 2 }, None)?
+            }
+        }
+        self.review_shortcuts();
+        Ok(())
+    }
+
+    /// Whether the child at `step` can have a new neighbour.
+    fn has_room(&self, step: Step) -> bool {
+        !step.is_root() && !self.branches[step.branch].is_full()
     }
 
     /// If `key` seems to extend an ascending or descending series, says where to cut the leaf so
@@ -150,10 +163,10 @@ impl<S: Simd> Tree<S> {
     /// A series is assumed when the unused gap ahead of the key is wider than the range of the
     /// leaf's keys behind it. That also finds series which interleave, such as (sensor, time).
     fn end_of_series(&self, key: u64, position: usize) -> Option<(usize, u64)> {
-        let keys = &self.leaves[self.edge_on_path(0).node()].keys;
+        let keys = &self.leaves[self.edge_at(self.path.step).node()].keys;
         let (first, last) = (keys[0], keys[WIDTH - 1]);
         match position {
-            0 => (key - self.least_key_of_path() > last - key).then(|| (0, first - 1)),
+            0 => (key - self.least_key_at(self.path.step) > last - key).then(|| (0, first - 1)),
             WIDTH => (self.path.to - key > key - first).then_some((WIDTH, last)),
             _ if position >= WIDTH / 2 && keys[position] - key > key - first => {
                 Some((position, keys[position] - 1))
@@ -162,16 +175,17 @@ impl<S: Simd> Tree<S> {
         }
     }
 
-    fn least_key_of_path(&self) -> u64 {
-        let turn = self.path.steps[..self.root.height()].iter().find(|step| step.slot > 0);
-        turn.map_or(0, |step| self.branches[step.branch].keys[step.slot as usize - 1] + 1)
+    /// How far it is from `key` to the next key of the path's full leaf, or else to its bound.
+    fn gap_after(&self, key: u64, position: usize) -> u64 {
+        let keys = &self.leaves[self.edge_at(self.path.step).node()].keys;
+        keys.get(position).unwrap_or(&self.path.to) - key
     }
 
     /// Gives the keys beyond a series to the next leaf, if they fit there. A leaf of their own
     /// would be nearly empty, and some inputs would make one for each key.
-    fn pass_tail_on(&mut self, keep: usize, bound: u64) -> bool {
-        let step = self.path.steps[0];
-        let fits = self.root.height() > 0
+    fn pass_rest_on(&mut self, keep: usize, bound: u64) -> bool {
+        let step = self.path.step;
+        let fits = !step.is_root()
             && (1..WIDTH).contains(&keep)
             && self.len_at(step.branch, step.slot + 1).is_some_and(|len| len <= keep);
         if fits {
@@ -180,13 +194,14 @@ impl<S: Simd> Tree<S> {
         fits
     }
 
-    fn share_with_neighbour(&mut self) -> bool {
-        if self.root.height() == 0 {
+    fn share_with_neighbour(&mut self, step: Step, roomy: usize) -> bool {
+        if step.is_root() {
             return false;
         }
-        match self.smaller_neighbour(self.path.steps[0]) {
-            Some((left, len)) if len as u64 <= ROOMY => {
+        match self.smaller_neighbour(step) {
+            Some((left, len)) if len <= roomy => {
                 self.divide(left, (WIDTH + len) / 2, None);
+                self.place_children(step.branch);
                 true
             }
             _ => false,

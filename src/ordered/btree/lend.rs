@@ -6,7 +6,8 @@
 
 use super::Tree;
 use super::node::Edge;
-use super::walk::{LOOKAHEAD, LeafParent};
+use super::places::Place;
+use super::walk::LOOKAHEAD;
 use crate::Order;
 use crate::ordered::engine::{Bookmark, Loan};
 use crate::simd::{Simd, WIDTH, prefetch};
@@ -67,7 +68,8 @@ impl<S: Simd> Tree<S> {
     /// Finds the first leaves of a walk, and starts loading them.
     #[inline(always)]
     fn bookmark(&self, low: u64, high: u64, order: Order) -> Bookmark {
-        let LeafParent { node, from, to } = self.leaf_parent_of(far_end(high, low, order));
+        let node = self.leaf_parent_of(far_end(high, low, order));
+        let Place { from, to, .. } = self.places[node];
         let branch = &self.branches[node];
         let (first, last) = (self.simd.rank(&branch.keys, low), self.simd.rank(&branch.keys, high));
         let (slot, left) = (far_end(last, first, order), last - first + 1);

@@ -10,23 +10,42 @@
 //!   count, rank and select take O(log n) with no table of their own.
 //! - Searching a node and shifting its slots use the [vector kernels](crate::simd), which do not
 //!   branch on the keys. So the CPU can start on the next call while this one waits for memory.
-//! - A batch takes its keys down a level at a time, so that their misses overlap. See [`search`].
+//! - A search skips the upper branches, by a table of [`shortcuts`] from a key's leading bits. The
+//!   [`places`] of the branches let it check such a guess, and let a change climb back to the root.
 //! - The [`path`] of the last change is kept, so ascending insertions and oldest-first deletions
-//!   descend only when they come to another leaf.
-//! - A full leaf passes keys to a neighbour before it splits, and is split unevenly where keys come
-//!   in series. Both keep leaves fuller. See [`insert`].
+//!   descend only when they come to another leaf. Where many series interleave, a table of their
+//!   [`tails`] does the same for insertions. Either way an [`append`] moves nothing.
+//! - Batches of [`lookups`] and of [`changes`] load ahead, so that their misses overlap.
+//! - A full node passes keys to a neighbour before it splits, and a leaf is split unevenly where
+//!   keys come in series. Both keep nodes fuller. See [`insert`].
 //! - Leaves are not linked. A [`walk`] takes them from their parent, so it can load several ahead.
 //! - Deleting a range frees the subtrees between its two ends without reading their leaves.
 //! - Optional [`summaries`] of each subtree answer statistics without scanning the range.
 
+/// Evaluates an expression in code compiled for the tree's instruction set.
+macro_rules! vectorized {
+    ($tree:ident, $work:expr) => {
+        $tree.simd.run(
+            #[inline(always)]
+            move || $work,
+        )
+    };
+}
+
+mod append;
+mod changes;
 mod insert;
 mod lend;
+mod lookups;
 mod node;
 mod path;
+mod places;
 mod remove;
 mod search;
 mod shape;
+mod shortcuts;
 mod summaries;
+mod tails;
 #[cfg(feature = "testing")]
 mod validate;
 mod walk;
@@ -37,10 +56,13 @@ use crate::memory::{Charged, Pool};
 use crate::output::WriteOnly;
 use crate::simd::{Simd, with_widest_simd};
 use crate::stats::Summary;
-use crate::{Flow, Order, Result, ValueType, Wanted};
+use crate::{BatchError, Flow, Order, Result, ValueType, Wanted};
 use node::{Edge, Node};
 use path::Path;
+use places::Places;
+use shortcuts::Shortcuts;
 use summaries::Summaries;
+use tails::Tails;
 
 pub(super) fn create(config: &Config) -> Result<Charged<dyn Engine>> {
     with_widest_simd!(simd => Tree::new(simd, config).boxed(&config.budget))
@@ -53,7 +75,9 @@ struct Tree<S> {
     /// memory pages.
     branches: Pool<Node>,
     leaves: Pool<Node>,
-    /// The way to the leaf that was changed last.
+    places: Places,
+    shortcuts: Shortcuts,
+    tails: Tails,
     path: Path,
     summaries: Option<Summaries>,
 }
@@ -65,6 +89,9 @@ impl<S: Simd> Tree<S> {
             root: Edge::EMPTY,
             branches: Pool::new(&config.budget),
             leaves: Pool::new(&config.budget),
+            places: Places::new(&config.budget),
+            shortcuts: Shortcuts::new(&config.budget),
+            tails: Tails::new(&config.budget),
             path: Path::NOWHERE,
             summaries: config.summaries.then(|| Summaries::new(config)),
         }
@@ -80,16 +107,6 @@ impl<S: Simd> Tree<S> {
     }
 }
 
-/// Evaluates an expression in code compiled for the tree's instruction set.
-macro_rules! vectorized {
-    ($tree:ident, $work:expr) => {
-        $tree.simd.run(
-            #[inline(always)]
-            move || $work,
-        )
-    };
-}
-
 impl<S: Simd> Engine for Tree<S> {
     fn len(&self) -> u64 {
         self.root.count()
@@ -101,10 +118,10 @@ impl<S: Simd> Engine for Tree<S> {
 
     fn insert(&mut self, key: u64, value: u64) -> Result<Option<u64>> {
         // Appending needs no vectors, and is quicker than the call into the code that has them.
-        if self.extend_last_changed(key, value) {
+        if self.append_on_path(key, value) {
             return Ok(None);
         }
-        vectorized!(self, self.store(key, move |_| Ok(value)))
+        self.insert_elsewhere(key, value)
     }
 
     fn update(&mut self, key: u64, update: &mut Updater) -> Result<Option<u64>> {
@@ -128,6 +145,9 @@ impl<S: Simd> Engine for Tree<S> {
         self.path.forget();
         self.branches.clear();
         self.leaves.clear();
+        self.places.clear();
+        self.shortcuts.clear();
+        self.tails.clear();
         self.summaries.iter_mut().for_each(Summaries::clear);
     }
 
@@ -162,7 +182,20 @@ impl<S: Simd> Engine for Tree<S> {
     }
 
     fn get_batch(&self, keys: &[u64], values: &mut [WriteOnly<u64>], found: &mut [WriteOnly<u8>]) {
-        vectorized!(self, self.find_together(keys, values, found));
+        vectorized!(self, self.find_each(keys, values, found));
+    }
+
+    fn insert_batch(
+        &mut self,
+        keys: &[u64],
+        values: &[u64],
+        replaced: &mut dyn FnMut(u64),
+    ) -> Result<(), BatchError> {
+        vectorized!(self, self.insert_each(keys, values, replaced))
+    }
+
+    fn remove_batch(&mut self, keys: &[u64], removed: &mut dyn FnMut(u64)) {
+        vectorized!(self, self.remove_each(keys, removed));
     }
 
     fn prefetch(&self, keys: &[u64]) {

@@ -33,9 +33,20 @@ impl Node {
         Edge(self.values[slot % WIDTH])
     }
 
+    /// The greatest key that leads to a branch's child, or `u64::MAX` for the last one.
+    #[inline(always)]
+    pub(super) fn bound(&self, slot: usize) -> u64 {
+        self.keys[slot % WIDTH]
+    }
+
     /// The number of a branch's children.
     pub(super) fn degree(&self) -> usize {
         self.values.partition_point(|&word| word != u64::MAX)
+    }
+
+    /// Whether a branch has no free slot.
+    pub(super) fn is_full(&self) -> bool {
+        self.values[WIDTH - 1] != u64::MAX
     }
 
     pub(super) fn edges(&self, slots: Range<usize>) -> impl Iterator<Item = Edge> {
@@ -59,6 +70,7 @@ impl Node {
     }
 
     /// Moves entries between two neighbours of the given lengths, until the left one has `keep`.
+    #[inline(always)]
     pub(super) fn divide([left, right]: [&mut Self; 2], lens: [usize; 2], keep: usize) {
         let total = lens[0] + lens[1];
         for (left, right) in
@@ -73,6 +85,23 @@ impl Node {
             left.copy_from_slice(&joined[..WIDTH]);
         }
         debug_assert!(keep <= total && total - keep <= WIDTH);
+    }
+}
+
+/// Where an edge is kept: a slot of a branch.
+#[derive(Clone, Copy)]
+pub(super) struct Step {
+    pub(super) branch: u32,
+    pub(super) slot: u32,
+}
+
+impl Step {
+    /// The edge to the root is in no branch.
+    pub(super) const ROOT: Self = Self { branch: u32::MAX, slot: 0 };
+
+    #[inline(always)]
+    pub(super) fn is_root(self) -> bool {
+        self.branch == Self::ROOT.branch
     }
 }
 

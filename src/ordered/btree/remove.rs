@@ -1,8 +1,7 @@
 //! Removing a key, or a range of keys.
 
 use super::Tree;
-use super::node::Edge;
-use super::path::Step;
+use super::node::{Edge, Step};
 use super::search::holds;
 use super::shape::SPARSE;
 use crate::ordered::engine::Engine;
@@ -11,13 +10,10 @@ use crate::simd::{Scalar, Simd, WIDTH};
 impl<S: Simd> Tree<S> {
     #[inline(always)]
     pub(super) fn remove_key(&mut self, key: u64) -> Option<u64> {
-        let edge = if self.path.leads_to(key) {
-            self.edge_on_path(0)
-        } else if self.is_empty() {
+        if self.is_empty() {
             return None;
-        } else {
-            self.descend(key)
-        };
+        }
+        let edge = self.seek(key);
         let leaf = &mut self.leaves[edge.node()];
         let position = self.simd.rank(&leaf.keys, key);
         if !holds(leaf, edge, position, key) {
@@ -26,7 +22,7 @@ impl<S: Simd> Tree<S> {
         let value = leaf.values[position % WIDTH];
         self.simd.shift_out(&mut leaf.keys, position % WIDTH);
         self.simd.shift_out(&mut leaf.values, position % WIDTH);
-        self.count_on_path(-1);
+        self.recount(self.path.step, -1);
         self.resummarize_path();
         if edge.count() <= SPARSE as u64 {
             self.tidy_path();
@@ -41,8 +37,11 @@ impl<S: Simd> Tree<S> {
         if self.is_empty() {
             return self.clear();
         }
-        let heights = 0..self.root.height();
-        if heights.take_while(|&height| self.tidy(self.path.steps[height])).count() > 0 {
+        let (mut step, leaves) = (self.path.step, self.leaves.len());
+        while !step.is_root() && self.tidy(step) {
+            step = self.places[step.branch].step();
+        }
+        if self.leaves.len() < leaves {
             self.finish_removal();
         }
     }

@@ -1,14 +1,8 @@
-//! Finding keys: singly, in batches, and by rank.
+//! Finding keys: by value and by rank.
 
 use super::Tree;
-use super::node::{Edge, Node};
-use crate::memory::Pool;
-use crate::output::{OutputSlice, WriteOnly};
+use super::node::{Edge, Node, Step};
 use crate::simd::{Simd, WIDTH, prefetch};
-
-/// How many keys go down the tree together.
-const GROUP: usize = 32;
-const _: () = assert!(GROUP >= crate::ordered::engine::BATCH);
 
 impl<S: Simd> Tree<S> {
     #[inline(always)]
@@ -17,10 +11,9 @@ impl<S: Simd> Tree<S> {
             return None;
         }
         let mut edge = self.root;
-        for _ in 0..edge.height() {
-            let branch = &self.branches[edge.node()];
-            prefetch(&branch.values);
-            edge = branch.edge(self.simd.rank(&branch.keys, key));
+        if edge.height() > 0 {
+            let step = self.step_to(self.leaf_parent_of(key), key);
+            edge = self.branches[step.branch].edge(step.slot as usize);
         }
         let leaf = &self.leaves[edge.node()];
         prefetch(leaf);
@@ -28,87 +21,41 @@ impl<S: Simd> Tree<S> {
         holds(leaf, edge, position, key).then(|| leaf.values[position % WIDTH])
     }
 
+    /// The step from a branch towards `key`.
     #[inline(always)]
-    pub(super) fn find_together(
-        &self,
-        keys: &[u64],
-        values: &mut [WriteOnly<u64>],
-        found: &mut [WriteOnly<u8>],
-    ) {
-        if self.is_empty() {
-            return found.set_all(0);
-        }
-        let outputs = values.chunks_mut(GROUP).zip(found.chunks_mut(GROUP));
-        for (keys, (values, found)) in keys.chunks(GROUP).zip(outputs) {
-            let edges = self.descend_together(keys);
-            let positions = self.rank_together(&self.leaves, &edges, keys);
-            for (at, &key) in keys.iter().enumerate() {
-                let (leaf, position) = (&self.leaves[edges[at].node()], positions[at]);
-                let is_stored = holds(leaf, edges[at], position, key);
-                values[at].set_if(is_stored, leaf.values[position % WIDTH]);
-                found[at].set(is_stored.into());
+    pub(super) fn step_to(&self, branch: u32, key: u64) -> Step {
+        Step { branch, slot: self.simd.rank(&self.branches[branch].keys, key) as u32 }
+    }
+
+    /// The lowest branch on the way to `key`, which starts to load. The root is a branch.
+    #[inline(always)]
+    pub(super) fn leaf_parent_of(&self, key: u64) -> u32 {
+        // A low tree has no shortcuts, and its few branches stay in the cache.
+        match self.root.height() {
+            1 => self.root.node(),
+            2 => self.child_towards(self.root.node(), key),
+            _ => {
+                let branch = self.lowest_branch(self.shortcuts.guess(key), key);
+                prefetch(&self.branches[branch]);
+                branch
             }
         }
     }
 
+    /// The lowest branch on the way to `key`, searched for from any guess.
     #[inline(always)]
-    pub(super) fn prefetch_leaves(&self, keys: &[u64]) {
-        // A batch that starts in the leaf changed last is probably ascending, and needs no
-        // prefetching.
-        if self.is_empty() || keys.first().is_none_or(|&key| self.path.leads_to(key)) {
-            return;
+    pub(super) fn lowest_branch(&self, guess: u32, key: u64) -> u32 {
+        let (mut branch, height) = self.climb(guess, key);
+        for _ in 1..height {
+            branch = self.child_towards(branch, key);
         }
-        for edge in &self.descend_together(keys)[..keys.len()] {
-            prefetch(&self.leaves[edge.node()]);
-        }
+        branch
     }
 
-    /// Takes keys down a level at a time, so that their cache misses overlap.
     #[inline(always)]
-    fn descend_together(&self, keys: &[u64]) -> [Edge; GROUP] {
-        let mut edges = [self.root; GROUP];
-        for _ in 1..self.root.height() {
-            for (&key, edge) in keys.iter().zip(&mut edges) {
-                let branch = &self.branches[edge.node()];
-                *edge = branch.edge(self.simd.rank(&branch.keys, key));
-            }
-        }
-        // The upper levels are small enough to stay cached, so only the lowest branches are
-        // prefetched.
-        if self.root.height() > 0 {
-            let slots = self.rank_together(&self.branches, &edges, keys);
-            for (edge, slot) in edges[..keys.len()].iter_mut().zip(slots) {
-                *edge = self.branches[edge.node()].edge(slot);
-            }
-        }
-        edges
-    }
-
-    /// Ranks each key in its node, and starts loading the value there. When misses overlap, the
-    /// cost is the number of cache lines read, so this reads the middle key and then only one half.
-    #[inline(always)]
-    fn rank_together(
-        &self,
-        nodes: &Pool<Node>,
-        edges: &[Edge; GROUP],
-        keys: &[u64],
-    ) -> [usize; GROUP] {
-        const HALF: usize = WIDTH / 2;
-        let (edges, mut ranks) = (&edges[..keys.len()], [0; GROUP]);
-        for edge in edges {
-            prefetch(&nodes[edge.node()].keys[HALF - 1]);
-        }
-        for ((&key, edge), rank) in keys.iter().zip(edges).zip(&mut ranks) {
-            let stored = &nodes[edge.node()].keys;
-            *rank = HALF * usize::from(stored[HALF - 1] < key);
-            prefetch(&stored[*rank..][..HALF]);
-        }
-        for ((&key, edge), rank) in keys.iter().zip(edges).zip(&mut ranks) {
-            let node = &nodes[edge.node()];
-            *rank += self.simd.rank_half(&node.keys.as_chunks().0[*rank / HALF % 2], key);
-            prefetch(&node.values[*rank % WIDTH]);
-        }
-        ranks
+    fn child_towards(&self, branch: u32, key: u64) -> u32 {
+        let branch = &self.branches[branch];
+        branch.edge(self.simd.rank(&branch.keys, key)).node()
     }
 
     #[inline(always)]

@@ -1,8 +1,8 @@
 //! Changes to the tree's shape that leave its contents alone.
 
 use super::Tree;
-use super::node::{Edge, Node};
-use super::path::Step;
+use super::node::{Edge, Node, Step};
+use super::places::Place;
 use crate::memory::Shortage;
 use crate::simd::{Simd, WIDTH};
 
@@ -13,27 +13,30 @@ pub(super) const SPARSE: usize = WIDTH * 3 / 8;
 const MERGED: usize = WIDTH * 7 / 8;
 
 impl<S: Simd> Tree<S> {
-    /// Adds a node, and returns an edge to it that counts no keys.
-    pub(super) fn allocate(&mut self, node: Node, height: usize) -> Result<Edge, Shortage> {
+    /// Adds an empty node, and returns an edge to it. The caller fills it, and then summarizes it.
+    pub(super) fn allocate(&mut self, height: usize) -> Result<Edge, Shortage> {
         let pool = self.pool_mut(height);
         pool.reserve(1)?;
         let span = pool.span() + 1;
         if span > Edge::MAX_NODE as usize || height > Edge::MAX_HEIGHT {
             return Err(Shortage::References);
         }
+        if height > 0 {
+            self.places.cover(span)?;
+        }
         if let Some(summaries) = &mut self.summaries {
             summaries.cover(height, span)?;
         }
-        let edge = Edge::new(self.pool_mut(height).allocate(node)?, height, 0);
-        self.resummarize(edge);
-        Ok(edge)
+        Ok(Edge::new(self.pool_mut(height).allocate(Node::EMPTY)?, height, 0))
     }
 
     /// Makes the root the only child of a new one.
     pub(super) fn raise_root(&mut self) -> Result<(), Shortage> {
-        let mut branch = Node::EMPTY;
-        branch.values[0] = self.root.0;
-        self.root = self.allocate(branch, self.root.height() + 1)?.with_count(self.root.count());
+        let root = self.allocate(self.root.height() + 1)?.with_count(self.root.count());
+        self.branches[root.node()].values[0] = self.root.0;
+        self.root = root;
+        self.resummarize(root);
+        self.place_root();
         Ok(())
     }
 
@@ -45,12 +48,15 @@ impl<S: Simd> Tree<S> {
         bound: Option<u64>,
     ) -> Result<(), Shortage> {
         let slot = step.slot as usize;
-        let right = self.allocate(Node::EMPTY, self.branches[step.branch].edge(slot).height())?;
+        let right = self.allocate(self.branches[step.branch].edge(slot).height())?;
         let parent = &mut self.branches[step.branch];
-        parent.keys.copy_within(slot..WIDTH - 1, slot + 1);
-        parent.values.copy_within(slot..WIDTH - 1, slot + 1);
-        parent.values[slot + 1] = right.0;
+        let (simd, bound_after) = (self.simd, parent.keys[slot]);
+        vectorized!(self, {
+            simd.shift_in(&mut parent.keys, slot + 1, bound_after);
+            simd.shift_in(&mut parent.values, slot + 1, right.0);
+        });
         self.divide(step, keep, bound);
+        self.place_children(step.branch);
         Ok(())
     }
 
@@ -63,18 +69,21 @@ impl<S: Simd> Tree<S> {
         let (edges, old_bound) = ([parent.edge(slot), parent.edge(slot + 1)], parent.keys[slot]);
         let lens = edges.map(|edge| self.len_of(edge));
         let height = edges[0].height();
+        let simd = self.simd;
         let [left, right] = self.pool_mut(height).pair_mut(edges[0].node(), edges[1].node());
 
+        if height > 0 && lens[1] > 0 {
+            left.keys[lens[0] - 1] = old_bound;
+        }
+        if keep != lens[0] {
+            simd.run(
+                #[inline(always)]
+                || Node::divide([left, right], lens, keep),
+            );
+        }
         let (bound, left_count) = if height == 0 {
-            if keep != lens[0] {
-                Node::divide([&mut *left, &mut *right], lens, keep);
-            }
             (bound.unwrap_or_else(|| left.keys[keep - 1]), keep as u64)
         } else {
-            if lens[1] > 0 {
-                left.keys[lens[0] - 1] = old_bound;
-            }
-            Node::divide([&mut *left, &mut *right], lens, keep);
             (std::mem::replace(&mut left.keys[keep - 1], u64::MAX), left.count_before(keep))
         };
 
@@ -121,9 +130,10 @@ impl<S: Simd> Tree<S> {
 
     /// Takes children out of a branch. Their keys then lead to a neighbour.
     pub(super) fn unlink(&mut self, branch: u32, slots: std::ops::Range<usize>) {
-        let branch = &mut self.branches[branch];
-        branch.remove(slots);
-        branch.keys[branch.degree().saturating_sub(1)] = u64::MAX;
+        let node = &mut self.branches[branch];
+        node.remove(slots);
+        node.keys[node.degree().saturating_sub(1)] = u64::MAX;
+        self.place_children(branch);
     }
 
     /// Frees every node of a subtree without reading its leaves. It recurses once for each level.
@@ -133,15 +143,24 @@ impl<S: Simd> Tree<S> {
                 self.free_subtree(self.branches[edge.node()].edge(slot));
             }
         }
+        self.free(edge);
+    }
+
+    fn free(&mut self, edge: Edge) {
         self.pool_mut(edge.height()).free(edge.node());
+        if edge.height() > 0 {
+            self.places[edge.node()] = Place::NOWHERE;
+            self.shortcuts.note_change();
+        }
     }
 
     /// Ends a removal that freed nodes: lowers the root, and gives memory back.
     pub(super) fn finish_removal(&mut self) {
         self.path.forget();
         while self.root.height() > 0 && self.branches[self.root.node()].degree() == 1 {
-            self.branches.free(self.root.node());
+            self.free(self.root);
             self.root = self.branches[self.root.node()].edge(0);
+            self.place_root();
         }
         while let Some((from, to)) = self.branches.compact() {
             self.repoint(from, to, self.branches[to].edge(0).height() + 1);
@@ -149,6 +168,9 @@ impl<S: Simd> Tree<S> {
         while let Some((from, to)) = self.leaves.compact() {
             self.repoint(from, to, 0);
         }
+        self.places.shrink(self.branches.span());
+        self.tails.shrink(self.leaves.len());
+        self.review_shortcuts();
         if let Some(summaries) = &mut self.summaries {
             summaries.shrink(self.leaves.span(), self.branches.span());
         }
@@ -174,6 +196,9 @@ impl<S: Simd> Tree<S> {
         match holder {
             Some((branch, slot)) => self.branches[branch].values[slot] = moved.0,
             None => self.root = moved,
+        }
+        if height > 0 {
+            self.place(moved, self.places[from]);
         }
         if let Some(summaries) = &mut self.summaries {
             summaries[moved] = summaries[Edge::new(from, height, 0)];

@@ -68,8 +68,10 @@ impl<S: Simd> Tree<S> {
     pub(super) fn summarize_addition(&mut self, value: u64) {
         if self.summaries.is_some() {
             float_traps::masked(|| {
-                for height in 0..=self.root.height() {
-                    let edge = self.edge_on_path(height);
+                let mut next = Some(self.path.step);
+                while let Some(step) = next {
+                    let edge = self.edge_at(step);
+                    next = self.step_above(step);
                     if let Some(summaries) = &mut self.summaries {
                         let value_type = summaries.value_type;
                         summaries[edge].merge(&Summary::of(value, value_type), value_type);
@@ -83,7 +85,11 @@ impl<S: Simd> Tree<S> {
     #[inline(always)]
     pub(super) fn resummarize_path(&mut self) {
         if self.summaries.is_some() {
-            (0..=self.root.height()).for_each(|height| self.resummarize(self.edge_on_path(height)));
+            let mut next = Some(self.path.step);
+            while let Some(step) = next {
+                self.resummarize(self.edge_at(step));
+                next = self.step_above(step);
+            }
         }
     }
 

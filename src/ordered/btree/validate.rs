@@ -1,7 +1,8 @@
-//! Checks the invariants stated in `node.rs`, for the tests.
+//! Checks the invariants stated in `node.rs` and the places of the branches, for the tests.
 
 use super::Tree;
-use super::node::Edge;
+use super::node::Step;
+use super::places::Place;
 use crate::ValueType;
 use crate::simd::Simd;
 
@@ -9,12 +10,14 @@ impl<S: Simd> Tree<S> {
     pub(super) fn check_invariants(&self) {
         let mut nodes = [0; 2];
         if !self.is_empty() {
-            self.check_subtree(self.root, 0, u64::MAX, &mut nodes);
+            self.check_subtree(Step::ROOT, 0, u64::MAX, &mut nodes);
         }
         assert_eq!(nodes, [self.leaves.len(), self.branches.len()], "every node is reachable");
+        assert_eq!(self.places.in_use(), self.branches.len(), "a free branch has no place");
     }
 
-    fn check_subtree(&self, edge: Edge, from: u64, to: u64, nodes: &mut [usize; 2]) {
+    fn check_subtree(&self, step: Step, from: u64, to: u64, nodes: &mut [usize; 2]) {
+        let edge = self.edge_at(step);
         assert!(edge.count() > 0, "no node is empty");
         nodes[edge.height().min(1)] += 1;
         let is_leaf = edge.height() == 0;
@@ -27,11 +30,13 @@ impl<S: Simd> Tree<S> {
         assert!(padding.iter().chain(&node.values[len..]).all(|&word| word == u64::MAX));
 
         if !is_leaf {
+            assert_eq!(self.places[edge.node()], Place::new(step, edge.height(), from, to));
             assert_eq!(node.count_before(len), edge.count());
             for (slot, child) in node.edges(0..len).enumerate() {
                 assert_eq!(child.height() + 1, edge.height());
                 let child_from = if slot == 0 { from } else { node.keys[slot - 1] + 1 };
-                self.check_subtree(child, child_from, to.min(node.keys[slot]), nodes);
+                let step = Step { branch: edge.node(), slot: slot as u32 };
+                self.check_subtree(step, child_from, to.min(node.keys[slot]), nodes);
             }
         }
         if let Some(summaries) = &self.summaries {

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::Tree;
 use super::node::{Edge, Node};
+use super::places::Place;
 use crate::ordered::engine::Engine;
 use crate::ordered::engine::RunVisitor;
 use crate::simd::{Simd, WIDTH, prefetch};
@@ -13,13 +14,6 @@ use crate::{Flow, Order, ValueType, Wanted};
 
 /// How many leaves a walk loads ahead of the one that it reads.
 pub(super) const LOOKAHEAD: usize = 8;
-
-/// A branch whose children are leaves. The keys `from..=to` lead to it.
-pub(super) struct LeafParent {
-    pub(super) node: u32,
-    pub(super) from: u64,
-    pub(super) to: u64,
-}
 
 impl<S: Simd> Tree<S> {
     #[inline(always)]
@@ -96,8 +90,8 @@ impl<S: Simd> Tree<S> {
         }
         let ascending = order == Order::Ascending;
         loop {
-            let LeafParent { node, from, to } =
-                self.leaf_parent_of(if ascending { low } else { high });
+            let node = self.leaf_parent_of(if ascending { low } else { high });
+            let Place { from, to, .. } = self.places[node];
             let branch = &self.branches[node];
             let (first, last) =
                 (self.simd.rank(&branch.keys, low), self.simd.rank(&branch.keys, high));
@@ -141,21 +135,5 @@ impl<S: Simd> Tree<S> {
             run.end = self.rank_through(leaf, run.end, high);
         }
         run
-    }
-
-    #[inline(always)]
-    pub(super) fn leaf_parent_of(&self, key: u64) -> LeafParent {
-        let mut parent = LeafParent { node: self.root.node(), from: 0, to: u64::MAX };
-        for _ in 1..self.root.height() {
-            let branch = &self.branches[parent.node];
-            let slot = self.simd.rank(&branch.keys, key) % WIDTH;
-            if slot > 0 {
-                parent.from = branch.keys[slot - 1] + 1;
-            }
-            parent.to = parent.to.min(branch.keys[slot]);
-            parent.node = branch.edge(slot).node();
-            prefetch(&self.branches[parent.node]);
-        }
-        parent
     }
 }
