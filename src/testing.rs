@@ -54,7 +54,8 @@ pub fn with_panicking_handles<R>(work: impl FnOnce() -> R) -> R {
     result
 }
 
-/// How many rows of leaves and terms of programs the matches of rules inside `work` look at.
+/// How many rows of leaves and terms of programs the matches of rules inside `work` look at, or how
+/// many branches a `btree` searches for single keys.
 pub fn examined_by(work: impl FnOnce()) -> usize {
     let before = WORK.get();
     work();

@@ -180,7 +180,7 @@ pub(crate) trait Engine: Send + Sync {
                 self.prefetch(&keys[applied..keys.len().min(applied + BATCH)]);
             }
             let old = self.insert(key, value).map_err(|error| BatchError { applied, error })?;
-            old.map(&mut *replaced);
+            old.into_iter().for_each(&mut *replaced);
         }
         Ok(())
     }

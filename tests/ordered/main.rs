@@ -7,6 +7,7 @@ mod ends;
 mod iterators;
 mod limits;
 mod model;
+mod streams;
 mod typed;
 
 use streamdex::ordered::engine_names;

@@ -28,7 +28,9 @@ impl<S: Simd> Tree<S> {
             if !(self.append_on_path(key, value) || self.append_to_tail(key, value)) {
                 self.look_ahead(keys, at, &mut branches);
                 let old = self.store(key, move |_| Ok(value));
-                old.map_err(|error| BatchError { applied: at, error })?.map(&mut *replaced);
+                if let Some(old) = old.map_err(|error| BatchError { applied: at, error })? {
+                    replaced(old);
+                }
             }
         }
         Ok(())
@@ -39,11 +41,14 @@ impl<S: Simd> Tree<S> {
         let mut branches = [u32::MAX; LAG];
         for (at, &key) in keys.iter().enumerate() {
             self.look_ahead(keys, at, &mut branches);
-            self.remove_key(key).map(&mut *removed);
+            if let Some(old) = self.remove_key(key) {
+                removed(old);
+            }
         }
     }
 
-    /// Comes before the change to `keys[at]`. `branches` has those of the next keys but [`LAG`].
+    /// Comes before the change to `keys[at]`. `branches` is a ring with the lowest branches of the
+    /// keys whose leaves are to be loaded next.
     #[inline(always)]
     fn look_ahead(&self, keys: &[u64], at: usize, branches: &mut [u32; LAG]) {
         if self.leaves.len() < FEW_LEAVES || self.path.leads_to(keys[at]) {
@@ -92,8 +97,7 @@ impl<S: Simd> Tree<S> {
     #[inline(always)]
     fn prefetch_leaf(&self, branch: u32, key: u64) {
         if self.places.get(branch).is_some_and(|place| place.height() == 1) {
-            let branch = &self.branches[branch];
-            prefetch_far(&self.leaves[branch.edge(self.simd.rank(&branch.keys, key)).node()]);
+            prefetch_far(&self.leaves[self.edge_towards(branch, key).node()]);
         }
     }
 }

@@ -12,8 +12,7 @@ impl<S: Simd> Tree<S> {
         }
         let mut edge = self.root;
         if edge.height() > 0 {
-            let step = self.step_to(self.leaf_parent_of(key), key);
-            edge = self.branches[step.branch].edge(step.slot as usize);
+            edge = self.edge_towards(self.leaf_parent_of(key), key);
         }
         let leaf = &self.leaves[edge.node()];
         prefetch(leaf);
@@ -24,6 +23,8 @@ impl<S: Simd> Tree<S> {
     /// The step from a branch towards `key`.
     #[inline(always)]
     pub(super) fn step_to(&self, branch: u32, key: u64) -> Step {
+        #[cfg(feature = "testing")]
+        crate::testing::count_work(1);
         Step { branch, slot: self.simd.rank(&self.branches[branch].keys, key) as u32 }
     }
 
@@ -33,7 +34,7 @@ impl<S: Simd> Tree<S> {
         // A low tree has no shortcuts, and its few branches stay in the cache.
         match self.root.height() {
             1 => self.root.node(),
-            2 => self.child_towards(self.root.node(), key),
+            2 => self.edge_towards(self.root.node(), key).node(),
             _ => {
                 let branch = self.lowest_branch(self.shortcuts.guess(key), key);
                 prefetch(&self.branches[branch]);
@@ -47,15 +48,14 @@ impl<S: Simd> Tree<S> {
     pub(super) fn lowest_branch(&self, guess: u32, key: u64) -> u32 {
         let (mut branch, height) = self.climb(guess, key);
         for _ in 1..height {
-            branch = self.child_towards(branch, key);
+            branch = self.edge_towards(branch, key).node();
         }
         branch
     }
 
     #[inline(always)]
-    fn child_towards(&self, branch: u32, key: u64) -> u32 {
-        let branch = &self.branches[branch];
-        branch.edge(self.simd.rank(&branch.keys, key)).node()
+    pub(super) fn edge_towards(&self, branch: u32, key: u64) -> Edge {
+        self.branches[branch].edge(self.step_to(branch, key).slot as usize)
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use super::Tree;
 use super::node::{Edge, Node, Step};
 use super::places::Place;
 use crate::memory::Shortage;
-use crate::simd::{Simd, WIDTH};
+use crate::simd::{Simd, WIDTH, prefetch_lines};
 
 /// A node with fewer entries than this looks for a neighbour to merge with.
 pub(super) const SPARSE: usize = WIDTH * 3 / 8;
@@ -27,7 +27,12 @@ impl<S: Simd> Tree<S> {
         if let Some(summaries) = &mut self.summaries {
             summaries.cover(height, span)?;
         }
-        Ok(Edge::new(self.pool_mut(height).allocate(Node::EMPTY)?, height, 0))
+        let pool = self.pool_mut(height);
+        let node = pool.allocate(Node::EMPTY)?;
+        // A growing tree takes the node after this one next.
+        let next = std::ptr::from_ref(&pool[node]).wrapping_add(1);
+        prefetch_lines(next.cast(), size_of::<Node>() / 64);
+        Ok(Edge::new(node, height, 0))
     }
 
     /// Makes the root the only child of a new one.

@@ -55,7 +55,7 @@ impl Shortcuts {
 
     #[inline(always)]
     pub(super) fn prefetch_cell(&self, key: u64) {
-        self.cells.get(self.wrapped(key >> self.shift)).map(prefetch);
+        self.cells.get(self.wrapped(key >> self.shift)).into_iter().for_each(prefetch);
     }
 
     #[inline(always)]
@@ -102,6 +102,7 @@ impl Shortcuts {
         let len = (count * CELLS_FOR_A_BRANCH).next_power_of_two().min(MOST_CELLS);
         let shift = u64::BITS - (high.checked_sub(low)? / len as u64).leading_zeros();
 
+        // Clustered keys make branches that are too narrow to have cells of their own.
         let mut narrow = 0;
         level.for_each(&mut |_, place| narrow += usize::from((place.to - place.from) >> shift < 2));
         if narrow > count / 4 {
@@ -139,7 +140,7 @@ impl<S: Simd> Tree<S> {
     /// Starts loading the place against which the guess for `key` will be checked.
     #[inline(always)]
     pub(super) fn prefetch_place(&self, key: u64) {
-        self.places.get(self.shortcuts.guess(key)).map(prefetch);
+        self.places.get(self.shortcuts.guess(key)).into_iter().for_each(prefetch);
     }
 
     /// Makes the table afresh if that is due, for the lowest height that suits it.
@@ -149,14 +150,15 @@ impl<S: Simd> Tree<S> {
         }
         self.shortcuts.clear();
         let Self { branches, places, root, shortcuts, .. } = self;
-        let mut about = branches.len();
+        // Nearly all branches are of height 1, and they are about three quarters full.
+        let mut count = branches.len();
         // To skip the root alone would gain too little.
         for height in 1..root.height().saturating_sub(1) {
             let level = Level { branches, places, root: *root, height };
-            if about * CELLS_FOR_A_BRANCH / 2 <= MOST_CELLS && shortcuts.make(&level).is_some() {
+            if count * CELLS_FOR_A_BRANCH <= MOST_CELLS && shortcuts.make(&level).is_some() {
                 break;
             }
-            about /= WIDTH * 3 / 4;
+            count /= WIDTH * 3 / 4;
         }
         shortcuts.changes_left = branches.len() as u32;
     }

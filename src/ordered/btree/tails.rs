@@ -18,8 +18,8 @@ use crate::simd::WIDTH;
 /// The table is reviewed each time that this many leaves have filled up.
 const PERIOD: u8 = 128;
 
-/// A series needs a leaf to itself to be found here, so a smaller tree has a cell for each leaf.
-const MOST_CELLS: usize = 1 << 15;
+/// A series needs a leaf to itself to be found here, so a smaller tree has up to a cell for each leaf.
+const MOST_CELLS: usize = 1 << 17;
 
 pub(super) struct Tails {
     /// None, or a power of two. Each is a step, as `branch * WIDTH + slot`.
@@ -95,7 +95,7 @@ impl Tails {
     }
 
     fn len_for(leaves: usize) -> usize {
-        leaves.next_power_of_two().min(MOST_CELLS)
+        (leaves / 2).next_power_of_two().min(MOST_CELLS)
     }
 
     /// Drops a table that is far too large for the leaves that are left.

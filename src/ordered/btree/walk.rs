@@ -8,7 +8,7 @@ use super::node::{Edge, Node};
 use super::places::Place;
 use crate::ordered::engine::Engine;
 use crate::ordered::engine::RunVisitor;
-use crate::simd::{Simd, WIDTH, prefetch};
+use crate::simd::{Simd, prefetch};
 use crate::stats::{Accumulator, Summary};
 use crate::{Flow, Order, ValueType, Wanted};
 
