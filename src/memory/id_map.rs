@@ -25,19 +25,20 @@ const BUCKETS_PER_ID: usize = 2;
 /// Buckets split and merge in order, so their nodes are loaded this many buckets early.
 const LOOKAHEAD: usize = 16;
 
-struct ChainNode<V> {
-    id: u64,
+struct ChainNode<V, Id> {
+    id: Id,
     next: u32,
     value: V,
 }
 
-pub(crate) struct IdMap<V> {
+/// Ids of 32 bits make a node smaller.
+pub(crate) struct IdMap<V, Id = u64> {
     heads: Array<u32>,
-    nodes: Array<ChainNode<V>>,
+    nodes: Array<ChainNode<V, Id>>,
     hash: IdHash,
 }
 
-impl<V> IdMap<V> {
+impl<V, Id: Copy + Eq + Into<u64>> IdMap<V, Id> {
     pub(crate) fn new(budget: &Budget) -> Self {
         Self { heads: Array::new(budget), nodes: Array::new(budget), hash: IdHash::random() }
     }
@@ -46,17 +47,17 @@ impl<V> IdMap<V> {
         self.nodes.len()
     }
 
-    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (u64, &V)> + Clone {
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (Id, &V)> + Clone {
         self.nodes.iter().map(|node| (node.id, &node.value))
     }
 
     /// The item that [`iter`](Self::iter) gives at a position.
-    pub(crate) fn at(&self, position: usize) -> (u64, &V) {
+    pub(crate) fn at(&self, position: usize) -> (Id, &V) {
         (self.nodes[position].id, &self.nodes[position].value)
     }
 
     #[inline]
-    pub(crate) fn get(&self, id: u64) -> Option<&V> {
+    pub(crate) fn get(&self, id: Id) -> Option<&V> {
         let mut position = *self.heads.get(self.bucket(id))?;
         loop {
             let node = self.nodes.get(position as usize)?;
@@ -68,22 +69,22 @@ impl<V> IdMap<V> {
     }
 
     #[inline]
-    pub(crate) fn get_mut(&mut self, id: u64) -> Option<&mut V> {
+    pub(crate) fn get_mut(&mut self, id: Id) -> Option<&mut V> {
         let position = *self.link_to(id)?;
         Some(&mut self.nodes[position as usize].value)
     }
 
     /// Gives a new value to an id that is in the map.
-    pub(crate) fn replace(&mut self, id: u64, value: V) {
+    pub(crate) fn replace(&mut self, id: Id, value: V) {
         *self.get_mut(id).expect("the id is in the map") = value;
     }
 
     /// Starts loading the nodes of some ids, with the cache misses overlapping.
-    pub(crate) fn prefetch(&self, ids: &[u64]) {
+    pub(crate) fn prefetch(&self, ids: &[Id]) {
         self.prefetch_each(ids.iter().copied());
     }
 
-    pub(crate) fn prefetch_each(&self, ids: impl Iterator<Item = u64> + Clone) {
+    pub(crate) fn prefetch_each(&self, ids: impl Iterator<Item = Id> + Clone) {
         let heads = ids.filter_map(|id| self.heads.get(self.bucket(id)));
         heads.clone().for_each(prefetch);
         heads.filter_map(|&position| self.nodes.get(position as usize)).for_each(prefetch);
@@ -101,7 +102,7 @@ impl<V> IdMap<V> {
 
     /// Adds an id that is not in the map.
     #[inline(always)]
-    pub(crate) fn insert(&mut self, id: u64, value: V) -> Result<(), Shortage> {
+    pub(crate) fn insert(&mut self, id: Id, value: V) -> Result<(), Shortage> {
         debug_assert!(self.get(id).is_none());
         self.reserve()?;
         while self.heads.len() < BUCKETS_PER_ID * (self.len() + 1) {
@@ -113,7 +114,7 @@ impl<V> IdMap<V> {
     }
 
     #[inline]
-    pub(crate) fn remove(&mut self, id: u64) -> Option<V> {
+    pub(crate) fn remove(&mut self, id: Id) -> Option<V> {
         let position = *self.link_to(id)?;
         let next = self.nodes[position as usize].next;
         *self.link_to(id)? = next;
@@ -138,15 +139,15 @@ impl<V> IdMap<V> {
     }
 
     #[inline]
-    fn bucket(&self, id: u64) -> usize {
+    fn bucket(&self, id: Id) -> usize {
         let mask = self.heads.len().next_power_of_two() - 1;
-        let bucket = self.hash.of(id) as usize & mask;
+        let bucket = self.hash.of(id.into()) as usize & mask;
         std::hint::select_unpredictable(bucket < self.heads.len(), bucket, bucket & (mask >> 1))
     }
 
     /// The head or `next` field that leads to an id's node.
     #[inline]
-    fn link_to(&mut self, id: u64) -> Option<&mut u32> {
+    fn link_to(&mut self, id: Id) -> Option<&mut u32> {
         let bucket = self.bucket(id);
         let mut position = *self.heads.get(bucket)? as usize;
         if self.nodes.get(position)?.id == id {

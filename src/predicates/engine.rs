@@ -32,11 +32,11 @@ impl Shape {
     }
 }
 
-/// An engine's own name for a stored predicate, below [`TOKEN_LIMIT`]. The index keeps it and
-/// hands it back on removal, so that an engine needs no table of ids.
-pub(crate) type Token = u32;
+/// An engine's own note on a stored predicate, below [`TOKEN_LIMIT`]. The index keeps it and
+/// hands it back on removal.
+pub(crate) type Token = u8;
 
-pub(crate) const TOKEN_LIMIT: Token = 1 << 28;
+pub(crate) const TOKEN_LIMIT: Token = 16;
 
 pub(crate) const BATCH: usize = 64;
 /// Fewer, so that they more often lie near each other.

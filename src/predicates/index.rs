@@ -1,63 +1,13 @@
-//! The predicate index: creation, the table of ids, and changes.
+//! The predicate index: creation and changes.
 
 use std::fmt;
 
-use super::engine::{Shape, TOKEN_LIMIT, Token};
+use super::records::{Record, Records};
 use super::storage::Storage;
-use super::{Attribute, AttributeType, Config, Op, Options, Predicate, engines};
+use super::{Attribute, AttributeType, Config, Options, Predicate, engines};
 use crate::error::{check_stored, ensure};
-use crate::memory::{Budget, IdMap};
+use crate::memory::Budget;
 use crate::{BatchError, Result};
-
-/// A predicate as it was given. Packed, so that an entry of the id table takes 32 bytes.
-#[derive(Clone, Copy)]
-#[repr(C, packed(4))]
-pub(super) struct Record {
-    a: u64,
-    b: u64,
-    /// The operator above [`TOKEN_LIMIT`], and the engine's token below it.
-    tag: u32,
-}
-
-impl Record {
-    #[inline(always)]
-    fn new(op: Op, a: u64, b: u64, token: Token) -> Self {
-        assert!(token < TOKEN_LIMIT);
-        Self { a, b, tag: op as u32 * TOKEN_LIMIT + token }
-    }
-
-    /// It has no token yet.
-    #[inline(always)]
-    fn checked<T: Attribute>(predicate: Predicate<T>) -> Result<Self> {
-        predicate.check()?;
-        let Predicate { op, a, b } = predicate;
-        Ok(Self::new(op, a.into_word(), if op.is_two_sided() { b.into_word() } else { 0 }, 0))
-    }
-
-    #[inline(always)]
-    fn with_token(self, token: Token) -> Self {
-        Self::new(self.op(), self.a, self.b, token)
-    }
-
-    #[inline]
-    fn op(self) -> Op {
-        Op::ALL[(self.tag / TOKEN_LIMIT) as usize]
-    }
-
-    fn predicate<T: Attribute>(self) -> Predicate<T> {
-        Predicate::new(self.op(), T::from_word(self.a), T::from_word(self.b))
-    }
-
-    #[inline]
-    fn token(self) -> Token {
-        self.tag % TOKEN_LIMIT
-    }
-
-    #[inline(always)]
-    pub(super) fn shape(self, attribute: AttributeType) -> Option<Shape> {
-        self.op().shape(attribute.key_of(self.a)?, attribute.key_of(self.b)?, attribute)
-    }
-}
 
 /// Standing conditions on one attribute, each under an id of the caller's choosing.
 ///
@@ -65,7 +15,7 @@ impl Record {
 pub struct PredicateIndex {
     pub(super) attribute: AttributeType,
     pub(super) storage: Storage,
-    pub(super) records: IdMap<Record>,
+    pub(super) records: Records,
     budget: Budget,
 }
 
@@ -74,7 +24,7 @@ impl PredicateIndex {
     pub fn new(attribute: AttributeType, options: &Options) -> Result<Self> {
         let budget = Budget::new(options.max_bytes, size_of::<Self>())?;
         let engine = engines::create(options.engine, &Config::new(attribute, options, &budget)?)?;
-        Ok(Self { attribute, storage: Storage::new(engine), records: IdMap::new(&budget), budget })
+        Ok(Self { attribute, storage: Storage::new(engine), records: Records::new(&budget), budget })
     }
 
     /// The type of the attribute.
@@ -129,7 +79,7 @@ impl PredicateIndex {
         if self.records.get(id).is_some() {
             return Ok(false);
         }
-        self.records.reserve()?;
+        self.records.reserve(id, record)?;
         let token = self.storage.insert(id, record.shape(self.attribute))?;
         self.records.insert(id, record.with_token(token))?;
         Ok(true)
@@ -144,13 +94,14 @@ impl PredicateIndex {
     ) -> Result<Option<Predicate<T>>> {
         self.check_type::<T>()?;
         let new = Record::checked(predicate)?;
-        let Some(stored) = self.records.get_mut(id) else {
+        let Some(old) = self.records.get(id) else {
             return self.insert_record(id, new).map(|_| None);
         };
-        let (old, mut token) = (*stored, stored.token());
+        self.records.reserve_replacement(id, new)?;
+        let mut token = old.token();
         let outcome =
             self.storage.replace(id, [old, new].map(|it| it.shape(self.attribute)), &mut token);
-        *stored = if outcome.is_ok() { new } else { old }.with_token(token);
+        self.records.replace(id, if outcome.is_ok() { new } else { old }.with_token(token));
         outcome.map(|()| Some(old.predicate()))
     }
 

@@ -22,6 +22,7 @@ mod predicate;
 #[cfg(feature = "published")]
 mod published;
 mod queries;
+mod records;
 mod snapshot;
 mod storage;
 

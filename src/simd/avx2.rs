@@ -10,7 +10,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{LANES, LINE, Lanes, SHORTS, Simd, WIDTH};
+use super::{HALVES, LANES, LINE, Lanes, SHORTS, Simd, WIDTH};
 use crate::output::{OutputSlice, WriteOnly};
 
 #[derive(Clone, Copy)]
@@ -87,14 +87,18 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
-    fn equal_halves(self, halves: &[u32; 2 * LINE], wanted: u32) -> u16 {
+    fn halves_within(self, halves: &[u32; HALVES], from: u32, to: u32) -> u16 {
+        const SIGN: u32 = 1 << 31;
         // SAFETY: detected, and both types are 64 plain bytes.
         unsafe {
-            let [low, high] = transmute::<[u32; 2 * LINE], [__m256i; 2]>(*halves);
-            let wanted = _mm256_set1_epi32(wanted as i32);
-            let low = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(low, wanted)));
-            let high = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(high, wanted)));
-            (high << LINE | low) as u16
+            let [low, high] = transmute::<[u32; HALVES], [__m256i; 2]>(*halves);
+            let shift = _mm256_set1_epi32(SIGN.wrapping_sub(from) as i32);
+            let limit = _mm256_set1_epi32(((to - from) ^ SIGN) as i32);
+            let low = _mm256_cmpgt_epi32(_mm256_add_epi32(low, shift), limit);
+            let high = _mm256_cmpgt_epi32(_mm256_add_epi32(high, shift), limit);
+            let low = _mm256_movemask_ps(_mm256_castsi256_ps(low));
+            let high = _mm256_movemask_ps(_mm256_castsi256_ps(high));
+            !(high << LINE | low) as u16
         }
     }
 
@@ -151,6 +155,38 @@ impl Simd for Avx2 {
         }
     }
 
+    #[inline(always)]
+    fn compress_halves(self, halves: &[u32; HALVES], bits: u16, room: &mut [u32; HALVES]) {
+        let mut len = 0;
+        for (halves, bits) in halves.as_chunks::<LINE>().0.iter().zip(bits.to_le_bytes()) {
+            // SAFETY: detected, and both types are 32 plain bytes.
+            let kept = unsafe {
+                let lanes = _mm_cvtsi64_si128(i64::from_le_bytes(LANES_OF[usize::from(bits)]));
+                let halves = transmute::<[u32; LINE], __m256i>(*halves);
+                let kept = _mm256_permutevar8x32_epi32(halves, _mm256_cvtepu8_epi32(lanes));
+                transmute::<__m256i, [u32; LINE]>(kept)
+            };
+            room[len..][..LINE].copy_from_slice(&kept);
+            len = bits.count_ones() as usize;
+        }
+    }
+
+    #[inline(always)]
+    fn widen(self, halves: &[u32; HALVES], base: u64, room: &mut [WriteOnly<u64>]) {
+        for start in (0..HALVES).step_by(LANES) {
+            let four: [u32; LANES] = *halves[start..].first_chunk().expect("four halves");
+            // SAFETY: detected, and both types are 16 plain bytes.
+            let words = unsafe { _mm256_cvtepu32_epi64(transmute::<[u32; LANES], __m128i>(four)) };
+            let words = Vector(words).add(self.splat(base));
+            if room.len() >= HALVES {
+                room[start..start + LANES].copy_from(&words.to_array());
+            } else {
+                let start = start.min(room.len());
+                self.store_partial(words, &mut room[start..]);
+            }
+        }
+    }
+
     /// Three scalar comparisons pick one of the four cache lines, and two vector comparisons count
     /// the lesser keys in it.
     #[inline(always)]
@@ -202,6 +238,22 @@ const COMPRESSIONS: [[u32; 8]; 16] = {
             table[bits][kept] = half;
             kept += bits >> (half / 2) & 1;
             half += 1;
+        }
+        bits += 1;
+    }
+    table
+};
+
+/// For each set of eight lanes, their positions in order.
+const LANES_OF: [[u8; LINE]; 256] = {
+    let mut table = [[0; LINE]; 256];
+    let mut bits = 0;
+    while bits < 256 {
+        let (mut lane, mut kept) = (0, 0);
+        while lane < LINE {
+            table[bits][kept] = lane as u8;
+            kept += bits >> lane & 1;
+            lane += 1;
         }
         bits += 1;
     }

@@ -11,7 +11,7 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 
 use super::avx2::{Avx2, Vector};
-use super::{LANES, LINE, SHORTS, Simd, WIDTH};
+use super::{HALVES, LANES, LINE, SHORTS, Simd, WIDTH};
 use crate::output::WriteOnly;
 
 #[derive(Clone, Copy)]
@@ -72,11 +72,12 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
-    fn equal_halves(self, halves: &[u32; 2 * LINE], wanted: u32) -> u16 {
+    fn halves_within(self, halves: &[u32; HALVES], from: u32, to: u32) -> u16 {
         // SAFETY: detected, and both types are 64 plain bytes.
         unsafe {
-            let halves = transmute::<[u32; 2 * LINE], __m512i>(*halves);
-            _mm512_cmpeq_epi32_mask(halves, _mm512_set1_epi32(wanted as i32))
+            let halves = transmute::<[u32; HALVES], __m512i>(*halves);
+            let offsets = _mm512_sub_epi32(halves, _mm512_set1_epi32(from as i32));
+            _mm512_cmple_epu32_mask(offsets, _mm512_set1_epi32((to - from) as i32))
         }
     }
 
@@ -122,6 +123,30 @@ impl Simd for Avx512 {
         unsafe {
             let kept = _mm512_maskz_compress_epi64(bits, transmute::<[u64; LINE], __m512i>(words));
             _mm512_mask_storeu_epi64(room.as_mut_ptr().cast(), fitting, kept);
+        }
+    }
+
+    #[inline(always)]
+    fn compress_halves(self, halves: &[u32; HALVES], bits: u16, room: &mut [u32; HALVES]) {
+        // SAFETY: detected, and both types are 64 plain bytes.
+        *room = unsafe {
+            let halves = transmute::<[u32; HALVES], __m512i>(*halves);
+            transmute::<__m512i, [u32; HALVES]>(_mm512_maskz_compress_epi32(bits, halves))
+        };
+    }
+
+    #[inline(always)]
+    fn widen(self, halves: &[u32; HALVES], base: u64, room: &mut [WriteOnly<u64>]) {
+        let fitting = ((1_u32 << room.len().min(HALVES)) - 1).to_le_bytes();
+        // SAFETY: detected; both types are 64 plain bytes; only the lanes inside `room` are written.
+        unsafe {
+            let base = _mm512_set1_epi64(base as i64);
+            let lines = transmute::<[u32; HALVES], [__m256i; 2]>(*halves);
+            for (line, halves) in lines.into_iter().enumerate() {
+                let words = _mm512_add_epi64(_mm512_cvtepu32_epi64(halves), base);
+                let start = room.as_mut_ptr().wrapping_add(line * LINE);
+                _mm512_mask_storeu_epi64(start.cast(), fitting[line], words);
+            }
         }
     }
 

@@ -29,6 +29,9 @@ pub(crate) const LANES: usize = 4;
 /// The words in a cache line.
 pub(crate) const LINE: usize = 8;
 
+/// The 32-bit words in a cache line.
+pub(crate) const HALVES: usize = 2 * LINE;
+
 /// The slots that [`Simd::rank`], [`Simd::shift_in`] and [`Simd::shift_out`] work on.
 pub(crate) const WIDTH: usize = 32;
 
@@ -51,11 +54,11 @@ pub(crate) trait Simd: Copy + Send + Sync + 'static {
     /// Loads up to four words, with zeros after them, and gives the mask of the lanes loaded.
     fn load_partial(self, words: &[u64]) -> (Self::Lanes, Self::Lanes);
 
-    /// A bit for each 32-bit word that equals `wanted`.
-    fn equal_halves(self, halves: &[u32; 2 * LINE], wanted: u32) -> u16;
-
     /// A bit for each word in `from..=to`, which is not empty.
     fn within(self, words: &[u64; LINE], from: u64, to: u64) -> u8;
+
+    /// As [`within`](Self::within), for 32-bit words.
+    fn halves_within(self, halves: &[u32; HALVES], from: u32, to: u32) -> u16;
 
     /// As [`within`](Self::within), for 16-bit words.
     fn shorts_within(self, shorts: &[u16; SHORTS], from: u16, to: u16) -> u64;
@@ -66,6 +69,12 @@ pub(crate) trait Simd: Copy + Send + Sync + 'static {
     /// Writes the words that `bits` names to the start of `room`, in order. The rest of `room` is
     /// then unspecified.
     fn compress(self, words: [u64; LINE], bits: u8, room: &mut [WriteOnly<u64>]);
+
+    /// As [`compress`](Self::compress), for 32-bit words.
+    fn compress_halves(self, halves: &[u32; HALVES], bits: u16, room: &mut [u32; HALVES]);
+
+    /// Writes `base` plus each of `halves` to `room`, as far as they fit.
+    fn widen(self, halves: &[u32; HALVES], base: u64, room: &mut [WriteOnly<u64>]);
 
     /// How many of the sorted `keys` are less than `key`.
     fn rank(self, keys: &[u64; WIDTH], key: u64) -> usize;
@@ -186,16 +195,6 @@ pub(crate) fn bits(mask: impl Into<u64>) -> impl Iterator<Item = usize> + Clone 
 pub(crate) fn prefetch<T: ?Sized>(data: &T) {
     for offset in (0..size_of_val(data)).step_by(64) {
         prefetch_line(std::ptr::from_ref(data).cast::<u8>().wrapping_add(offset));
-    }
-}
-
-/// Starts loading the cache lines of the first `len` items. The last of those lines is requested
-/// again in place of each later one, which costs less than a branch on the length.
-#[inline(always)]
-pub(crate) fn prefetch_first<T, const N: usize>(items: &[T; N], len: usize) {
-    for offset in (0..size_of_val(items)).step_by(64) {
-        let offset = offset.min(len.saturating_sub(1) * size_of::<T>());
-        prefetch_line(items.as_ptr().cast::<u8>().wrapping_add(offset));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::array;
 
-use super::{LANES, LINE, Lanes, SHORTS, Simd, WIDTH};
+use super::{HALVES, LANES, LINE, Lanes, SHORTS, Simd, WIDTH};
 use crate::output::WriteOnly;
 
 #[derive(Clone, Copy)]
@@ -33,8 +33,8 @@ impl Simd for Scalar {
     }
 
     #[inline]
-    fn equal_halves(self, halves: &[u32; 2 * LINE], wanted: u32) -> u16 {
-        halves.iter().rev().fold(0, |bits, &half| bits << 1 | u16::from(half == wanted))
+    fn halves_within(self, halves: &[u32; HALVES], from: u32, to: u32) -> u16 {
+        bits_of(halves.map(|half| u8::from(half.wrapping_sub(from) <= to - from))) as u16
     }
 
     #[inline]
@@ -61,6 +61,16 @@ impl Simd for Scalar {
             slot.set(word);
             len += usize::from(bits >> lane & 1);
         }
+    }
+
+    #[inline]
+    fn compress_halves(self, halves: &[u32; HALVES], bits: u16, room: &mut [u32; HALVES]) {
+        room.iter_mut().zip(super::bits(bits)).for_each(|(slot, lane)| *slot = halves[lane]);
+    }
+
+    #[inline]
+    fn widen(self, halves: &[u32; HALVES], base: u64, room: &mut [WriteOnly<u64>]) {
+        room.iter_mut().zip(halves).for_each(|(slot, &half)| slot.set(base + u64::from(half)));
     }
 
     #[inline]

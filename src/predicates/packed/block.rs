@@ -1,166 +1,342 @@
-//! A block of a list: up to 120 keys and ids, in no order.
+//! A block: some rows in no order, each an id with one key or two.
 //!
-//! Plainly, it is an array of (key, id) pairs.
+//! Plainly, it is an array of rows.
 //!
-//! - Keys and ids are in separate arrays, so copying ids reads no keys, and a vector comparison
-//!   takes neighbouring keys.
-//! - Large answers are limited by how fast ids come from memory, so each id is split into two
-//!   32-bit halves. While all of a list's ids have the same upper half, as ids from a counter do,
-//!   only the lower halves need be read.
+//! - Ids and each key lie in separate [`Column`]s, so copying ids reads no keys, and a vector
+//!   comparison takes neighbouring keys.
+//! - All blocks of a kind have one size, so one pool holds them. A wide column takes twice the
+//!   room of a narrow one, so a block with wide columns holds fewer rows.
+//!
+//! ```text
+//! narrow       | header |    ids     |    keys    |    192 rows of a list
+//! wide keys    | header |  ids  |      keys       |    128
+//! both wide    | header |    ids     |    keys    |     96
+//! ```
+//!
+//! - The block's length and layout, its [`Fill`], are kept in the directory. So all the lines that
+//!   a call needs can be requested before any of them has arrived.
+//! - The header has the extents of the ids and of the keys, which say whether they are wide. A
+//!   removal leaves them as they are, and [`Block::write`] makes them exact again.
 
-use crate::memory::Pool;
-use crate::output::{OutputSlice, WriteOnly};
-use crate::simd::{LINE, Simd, prefetch_first};
+use super::column::{Column, Extent, GROUP, Line};
+use crate::memory::view_mut;
+use crate::simd::{LINE, Simd, prefetch, prefetch_line};
 
-pub(super) const CAPACITY: usize = 120;
+/// No block holds more.
+pub(super) const MOST_ROWS: usize = 192;
 
-/// Its size is an odd number of cache lines. With a power of two, the ids of all blocks would
-/// compete for the same few sets of the cache.
 #[derive(Clone, Copy)]
-#[repr(C, align(64))]
-pub(super) struct IdBlock {
-    lower_halves: [u32; CAPACITY],
-    /// XORed with [`Coding::upper`], so all zero until the list is mixed.
-    upper_halves: [u32; CAPACITY],
-    pub(super) keys: [u64; CAPACITY],
-    /// Says which list owns the block, so that its directory can be updated when the block moves.
-    pub(super) tag: u8,
+pub(super) struct Row<const KEYS: usize> {
+    pub(super) keys: [u64; KEYS],
+    pub(super) id: u64,
 }
 
-/// A bit for each slot.
-pub(super) type SlotMask = u128;
+impl<const KEYS: usize> Row<KEYS> {
+    pub(super) const BLANK: Self = Self { keys: [0; KEYS], id: 0 };
+}
 
-pub(super) type Blocks = Pool<IdBlock>;
+/// How many rows a block holds, and how they are laid out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(align(4))]
+pub(super) struct Fill {
+    len: u8,
+    /// The groups of slots in each column.
+    groups: u8,
+    has_wide_ids: bool,
+    has_wide_keys: bool,
+}
 
-/// How all the blocks of one list hold their ids.
+impl Fill {
+    #[inline(always)]
+    pub(super) fn len(self) -> usize {
+        self.len.into()
+    }
+
+    #[inline(always)]
+    pub(super) const fn capacity(self) -> usize {
+        self.groups as usize * GROUP
+    }
+
+    #[inline(always)]
+    pub(super) fn is_sparse(self) -> bool {
+        self.len() < self.capacity() / 4
+    }
+
+    #[inline(always)]
+    fn with_len(self, len: usize) -> Self {
+        Self { len: len as u8, ..self }
+    }
+
+    #[inline(always)]
+    fn ids(self) -> Place {
+        Place { line: 0, is_wide: self.has_wide_ids }
+    }
+
+    #[inline(always)]
+    fn keys(self, key: usize) -> Place {
+        let before = lines_a_group(self.has_wide_ids) + key * lines_a_group(self.has_wide_keys);
+        Place { line: before * usize::from(self.groups), is_wide: self.has_wide_keys }
+    }
+}
+
+/// Where a column starts.
 #[derive(Clone, Copy)]
-pub(super) struct Coding {
-    /// The upper half of the list's first id.
-    upper: u32,
-    /// Whether an id with a different upper half has been inserted since the list was last empty.
-    is_mixed: bool,
+struct Place {
+    line: usize,
+    is_wide: bool,
 }
 
-impl Coding {
-    pub(super) fn starting_with(id: u64) -> Self {
-        Self { upper: (id >> 32) as u32, is_mixed: false }
-    }
-
+impl Place {
     #[inline(always)]
-    pub(super) fn note_id(&mut self, id: u64) {
-        self.is_mixed |= (id >> 32) as u32 != self.upper;
-    }
-
-    #[inline(always)]
-    fn join(self, lower: u32, upper: u32) -> u64 {
-        u64::from(upper ^ self.upper) << 32 | u64::from(lower)
-    }
-}
-
-impl IdBlock {
-    pub(super) fn new(tag: u8) -> Self {
-        Self { lower_halves: [0; CAPACITY], upper_halves: [0; CAPACITY], keys: [0; CAPACITY], tag }
-    }
-
-    /// The key and the id in a slot.
-    #[inline(always)]
-    pub(super) fn get(&self, coding: Coding, at: usize) -> (u64, u64) {
-        let upper = if coding.is_mixed { self.upper_halves[at] } else { 0 };
-        (self.keys[at], coding.join(self.lower_halves[at], upper))
-    }
-
-    /// Writes a slot. [`Coding::note_id`] must have been called for the id.
-    #[inline(always)]
-    pub(super) fn set(&mut self, coding: Coding, at: usize, (key, id): (u64, u64)) {
-        (self.keys[at], self.lower_halves[at]) = (key, id as u32);
-        if coding.is_mixed {
-            self.upper_halves[at] = (id >> 32) as u32 ^ coding.upper;
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn prefetch_ids(&self, coding: Coding, len: usize) {
-        prefetch_first(&self.lower_halves, len);
-        if coding.is_mixed {
-            prefetch_first(&self.upper_halves, len);
-        }
-    }
-
-    /// The first slot that holds `id`. Unused slots may hold stale ids, so the caller compares the
-    /// result with the length.
-    #[inline(always)]
-    pub(super) fn slot_of_id<S: Simd>(&self, simd: S, coding: Coding, id: u64) -> usize {
-        let mut slots = slots_holding(simd, &self.lower_halves, id as u32);
-        if coding.is_mixed {
-            slots &= slots_holding(simd, &self.upper_halves, (id >> 32) as u32 ^ coding.upper);
-        }
-        slots.trailing_zeros() as usize
-    }
-
-    /// The slots whose keys are in `from..=to`, in use or not.
-    #[inline(always)]
-    pub(super) fn slots_within<S: Simd>(&self, simd: S, from: u64, to: u64) -> SlotMask {
-        let mut slots = 0;
-        for (line, keys) in self.keys.as_chunks().0.iter().enumerate() {
-            slots |= SlotMask::from(simd.within(keys, from, to)) << (line * LINE);
-        }
-        slots
-    }
-
-    #[inline(always)]
-    pub(super) fn ids(&self, coding: Coding, line: usize) -> [u64; LINE] {
-        let lower: [u32; LINE] = self.lower_halves.as_chunks().0[line];
-        let upper = if coding.is_mixed { self.upper_halves.as_chunks().0[line] } else { [0; LINE] };
-        std::array::from_fn(|lane| coding.join(lower[lane], upper[lane]))
-    }
-
-    /// The slots of a full block whose key and id are at most those of one slot.
-    #[inline(always)]
-    pub(super) fn slots_through<S: Simd>(&self, simd: S, coding: Coding, pivot: usize) -> SlotMask {
-        let (key, id) = self.get(coding, pivot);
-        let (mut through, mut tied) =
-            (self.slots_within(simd, 0, key), self.slots_within(simd, key, key));
-        while tied != 0 {
-            let at = tied.trailing_zeros();
-            tied ^= 1 << at;
-            through ^= SlotMask::from(self.get(coding, at as usize).1 > id) << at;
-        }
-        through
-    }
-
-    /// Fills `ids` from the first slots.
-    #[inline(always)]
-    pub(super) fn copy_ids(&self, coding: Coding, ids: &mut [WriteOnly<u64>]) {
-        const STEP: usize = 2 * LINE;
-        let (lower, upper) = (&self.lower_halves[..ids.len()], &self.upper_halves[..ids.len()]);
-        match ids.len().checked_sub(STEP) {
-            // Every copy is a whole step, so there is no remainder to branch on. The first and the
-            // last overlap their neighbours, so that the steps between can start on a cache line.
-            Some(last) if !coding.is_mixed => {
-                let skew = ids.as_ptr().addr() / size_of::<u64>() % LINE;
-                for step in 0..(ids.len() + skew).div_ceil(STEP) {
-                    let start = last.min((step * STEP).saturating_sub(skew));
-                    let lower: [u32; STEP] = *lower[start..].first_chunk().expect("a whole step");
-                    ids[start..start + STEP].copy_from(&lower.map(|half| coding.join(half, 0)));
-                }
-            }
-            _ => {
-                for ((id, &lower), &upper) in ids.iter_mut().zip(lower).zip(upper) {
-                    id.set(coding.join(lower, upper));
-                }
-            }
-        }
+    fn line_of(self, slot: usize) -> usize {
+        self.line + slot * lines_a_group(self.is_wide) / GROUP
     }
 }
 
 #[inline(always)]
-fn slots_holding<S: Simd>(simd: S, halves: &[u32; CAPACITY], wanted: u32) -> SlotMask {
-    const STEP: usize = 2 * LINE;
-    let mut slots = 0;
-    for step in 0..CAPACITY.div_ceil(STEP) {
-        let start = (step * STEP).min(CAPACITY - STEP);
-        let halves = halves[start..].first_chunk().expect("a whole step");
-        slots |= SlotMask::from(simd.equal_halves(halves, wanted)) << start;
+const fn lines_a_group(is_wide: bool) -> usize {
+    1 + is_wide as usize
+}
+
+/// The extents of some rows.
+#[derive(Clone, Copy)]
+struct Extents {
+    ids: Extent,
+    keys: Extent,
+}
+
+impl Extents {
+    const EMPTY: Self = Self { ids: Extent::EMPTY, keys: Extent::EMPTY };
+
+    #[inline(always)]
+    fn with<const KEYS: usize>(self, row: &Row<KEYS>) -> Self {
+        Self { ids: self.ids.with(row.id), keys: row.keys.into_iter().fold(self.keys, Extent::with) }
     }
-    slots
+}
+
+/// `LINES` is even, so that with the header the size is an odd number of cache lines. With a power
+/// of two, the ids of all blocks would compete for the same few sets of the cache.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(super) struct Block<const KEYS: usize, const LINES: usize> {
+    header: Header,
+    lines: [Line; LINES],
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Header {
+    extents: Extents,
+    owner: u64,
+}
+
+impl<const KEYS: usize, const LINES: usize> Block<KEYS, LINES> {
+    /// The fill of a new block, whose capacity is the greatest.
+    pub(super) const EMPTY: Fill = Self::layout(false, false);
+
+    pub(super) fn new(owner: u64) -> Self {
+        const { assert!(LINES / (1 + KEYS) * GROUP <= MOST_ROWS) };
+        Self { header: Header { extents: Extents::EMPTY, owner }, lines: [[0; LINE]; LINES] }
+    }
+
+    /// What the block was made with: a word by which its directory's entry is found when it moves.
+    pub(super) fn owner(&self) -> u64 {
+        self.header.owner
+    }
+
+    #[inline(always)]
+    pub(super) fn ids(&self, fill: Fill) -> Column<'_> {
+        self.column(fill.ids(), self.header.extents.ids)
+    }
+
+    #[inline(always)]
+    pub(super) fn keys(&self, fill: Fill, key: usize) -> Column<'_> {
+        self.column(fill.keys(key), self.header.extents.keys)
+    }
+
+    #[inline(always)]
+    pub(super) fn row(&self, fill: Fill, at: usize) -> Row<KEYS> {
+        let mut row = Row { id: self.ids(fill).get(at), ..Row::BLANK };
+        for key in 0..KEYS {
+            row.keys[key] = self.keys(fill, key).get(at);
+        }
+        row
+    }
+
+    #[inline(always)]
+    pub(super) fn rows(&self, fill: Fill) -> impl Iterator<Item = Row<KEYS>> {
+        (0..fill.len()).map(
+#[inline(always)]
+move |at| self.row(fill, at))
+    }
+
+    /// A row of a block that is not empty, for a caller who has not found its fill.
+    pub(super) fn first_row(&self) -> Row<KEYS> {
+        self.row(Self::layout_for(self.header.extents), 0)
+    }
+
+    #[inline(always)]
+    pub(super) fn has_room_for(&self, fill: Fill, row: Row<KEYS>) -> bool {
+        fill.len() < Self::layout_for(self.header.extents.with(&row)).capacity()
+    }
+
+    /// How many rows a block could hold if it had the rows of this one and of another.
+    pub(super) fn capacity_with(&self, other: &Self) -> usize {
+        let [own, other] = [self, other].map(|block| block.header.extents);
+        let extents = Extents { ids: own.ids.union(other.ids), keys: own.keys.union(other.keys) };
+        Self::layout_for(extents).capacity()
+    }
+
+    /// Adds a row that there is room for.
+    #[inline(always)]
+    #[must_use]
+    pub(super) fn push(&mut self, fill: Fill, row: Row<KEYS>) -> Fill {
+        let extents = self.header.extents.with(&row);
+        if (extents.ids.is_wide(), extents.keys.is_wide()) != (fill.has_wide_ids, fill.has_wide_keys)
+        {
+            return self.push_wider(fill, row);
+        }
+        self.header.extents = extents;
+        self.set(fill, fill.len(), row);
+        fill.with_len(fill.len() + 1)
+    }
+
+    #[cold]
+    fn push_wider(&mut self, fill: Fill, row: Row<KEYS>) -> Fill {
+        self.write(gather(self.rows(fill).chain([row]), &mut [Row::BLANK; MOST_ROWS]))
+    }
+
+    /// Takes out the row with an id, if it is here.
+    #[inline(always)]
+    #[must_use]
+    pub(super) fn remove<S: Simd>(&mut self, simd: S, fill: Fill, id: u64) -> Option<Fill> {
+        let at = self.ids(fill).position(simd, fill.len(), id)?;
+        let last = fill.len() - 1;
+        self.set(fill, at, self.row(fill, last));
+        Some(fill.with_len(last))
+    }
+
+    /// Replaces the contents with rows that fit, in the narrowest layout.
+    #[must_use]
+    pub(super) fn write(&mut self, rows: &[Row<KEYS>]) -> Fill {
+        self.header.extents = rows.iter().fold(Extents::EMPTY, Extents::with);
+        let fill = Self::layout_for(self.header.extents);
+        assert!(rows.len() <= fill.capacity(), "the rows fit");
+        self.write_column(fill.ids(), rows.iter().map(|row| row.id));
+        for key in 0..KEYS {
+            self.write_column(fill.keys(key), rows.iter().map(|row| row.keys[key]));
+        }
+        fill.with_len(rows.len())
+    }
+
+    /// Starts loading what copying the ids will read.
+    #[inline(always)]
+    pub(super) fn prefetch_ids(&self, fill: Fill) {
+        prefetch(&self.header);
+        self.prefetch_column(fill, fill.ids());
+    }
+
+    /// Starts loading what filtering the rows will read.
+    #[inline(always)]
+    pub(super) fn prefetch_rows(&self, fill: Fill) {
+        self.prefetch_ids(fill);
+        (0..KEYS).for_each(|key| self.prefetch_column(fill, fill.keys(key)));
+    }
+
+    /// Starts loading what a removal will read.
+    #[inline(always)]
+    pub(super) fn prefetch_removal(&self, fill: Fill) {
+        self.prefetch_ids(fill);
+        self.prefetch_keys_at(fill, fill.len().saturating_sub(1));
+    }
+
+    /// Starts loading what adding a row will touch.
+    #[inline(always)]
+    pub(super) fn prefetch_push(&self, fill: Fill) {
+        prefetch(&self.header);
+        self.prefetch_line(fill.ids().line_of(fill.len()));
+        self.prefetch_keys_at(fill, fill.len());
+    }
+
+    #[inline(always)]
+    fn prefetch_keys_at(&self, fill: Fill, at: usize) {
+        (0..KEYS).for_each(|key| self.prefetch_line(fill.keys(key).line_of(at)));
+    }
+
+    /// The last line in use is requested again in place of each later one, which costs less than a
+    /// branch on the length.
+    #[inline(always)]
+    fn prefetch_column(&self, fill: Fill, place: Place) {
+        let last = place.line_of(fill.len().saturating_sub(1));
+        for line in place.line..place.line_of(fill.capacity()) {
+            self.prefetch_line(line.min(last));
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch_line(&self, line: usize) {
+        prefetch_line(self.lines.as_ptr().wrapping_add(line).cast());
+    }
+
+    #[inline(always)]
+    const fn layout(has_wide_ids: bool, has_wide_keys: bool) -> Fill {
+        let groups = match (has_wide_ids, has_wide_keys) {
+            (false, false) => LINES / (1 + KEYS),
+            (true, false) => LINES / (2 + KEYS),
+            (false, true) => LINES / (1 + 2 * KEYS),
+            (true, true) => LINES / (2 + 2 * KEYS),
+        };
+        Fill { len: 0, groups: groups as u8, has_wide_ids, has_wide_keys }
+    }
+
+    #[inline(always)]
+    fn layout_for(extents: Extents) -> Fill {
+        Self::layout(extents.ids.is_wide(), extents.keys.is_wide())
+    }
+
+    #[inline(always)]
+    fn column(&self, Place { line, is_wide }: Place, extent: Extent) -> Column<'_> {
+        Column { lines: &self.lines[line..], extent, is_wide }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, fill: Fill, at: usize, row: Row<KEYS>) {
+        let mut set = |place: Place, word: u64| {
+            let words = self.lines[place.line..].as_flattened_mut();
+            if place.is_wide { words[at] = word } else { view_mut(words)[at] = word as u32 }
+        };
+        set(fill.ids(), row.id);
+        (0..KEYS).for_each(|key| set(fill.keys(key), row.keys[key]));
+    }
+
+    #[inline(always)]
+    fn write_column(&mut self, place: Place, words: impl Iterator<Item = u64>) {
+        let slots = self.lines[place.line..].as_flattened_mut();
+        if place.is_wide {
+            slots.iter_mut().zip(words).for_each(|(slot, word)| *slot = word);
+        } else {
+            view_mut(slots).iter_mut().zip(words).for_each(|(slot, word)| *slot = word as u32);
+        }
+    }
+
+    #[cfg(feature = "testing")]
+    pub(super) fn validate(&self, fill: Fill) {
+        let Extents { ids, keys } = self.header.extents;
+        assert_eq!(fill, Self::layout_for(self.header.extents).with_len(fill.len()));
+        assert!(fill.len() <= fill.capacity());
+        for row in self.rows(fill) {
+            assert!(ids.holds(row.id) && row.keys.iter().all(|&key| keys.holds(key)));
+        }
+    }
+}
+
+/// Copies rows to the start of `room`, and returns that part of it.
+#[inline(always)]
+pub(super) fn gather<T>(rows: impl Iterator<Item = T>, room: &mut [T]) -> &mut [T] {
+    let mut len = 0;
+    for row in rows {
+        room[len] = row;
+        len += 1;
+    }
+    &mut room[..len]
 }

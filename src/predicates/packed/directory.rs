@@ -14,22 +14,23 @@
 //!   with vector comparisons. Both are padded with `u64::MAX`, so it needs no lengths.
 //! - A bound is a key and a tie-break, which for a list is an id. Tie-breaks lie apart, and are
 //!   read only when the keys are equal.
-//! - Each block's length is kept here and each page has their sum, so counting a run takes one
+//! - Each block's fill is kept here and each page has their sum, so counting a run takes one
 //!   addition for each whole page, and reads only the blocks at its ends.
 //!
 //! No page is empty. The last bound, if there is any, is the greatest possible.
 
+use super::block::Fill;
 use crate::memory::{Array, Budget, Shortage};
 use crate::simd::{Scalar, Simd, WIDTH, prefetch};
 
 /// A key and a tie-break.
 type Bound<T> = (u64, T);
 
-/// A block, and how many of its slots are in use.
+/// A block, and what it holds.
 #[derive(Clone, Copy)]
-pub(super) struct BlockAndLen {
+pub(super) struct Entry {
     pub(super) block: u32,
-    pub(super) len: u32,
+    pub(super) fill: Fill,
 }
 
 /// Where a block is in the directory. It is valid until a block is added or removed.
@@ -57,6 +58,12 @@ impl Position {
         self.address as usize % WIDTH
     }
 
+    /// False only if no block lies between it and a position that is not before it.
+    #[inline(always)]
+    pub(super) fn may_be_apart_from(self, later: Self) -> bool {
+        (self.rank != later.rank) | (self.slot() + 1 < later.slot())
+    }
+
     /// A position further on in the same page.
     #[inline(always)]
     fn plus(self, slots: usize) -> Self {
@@ -68,7 +75,7 @@ impl Position {
 #[repr(C, align(64))]
 struct Page<T> {
     keys: [u64; WIDTH],
-    blocks: [BlockAndLen; WIDTH],
+    blocks: [Entry; WIDTH],
     ties: [T; WIDTH],
     len: usize,
     /// The sum of the blocks' lengths.
@@ -94,8 +101,8 @@ impl<T: Copy + Ord> Directory<T> {
     }
 
     /// Gives an empty directory one empty block, which takes all keys.
-    pub(super) fn start(&mut self, greatest_tie: T, block: u32) -> Result<(), Shortage> {
-        let (blocks, ties) = ([BlockAndLen { block, len: 0 }; WIDTH], [greatest_tie; WIDTH]);
+    pub(super) fn start(&mut self, greatest_tie: T, empty: Entry) -> Result<(), Shortage> {
+        let (blocks, ties) = ([empty; WIDTH], [greatest_tie; WIDTH]);
         let page = Page { keys: [u64::MAX; WIDTH], blocks, ties, len: 1, total: 0 };
         (self.tops.resize(WIDTH, u64::MAX))
             .and_then(|()| self.pages.push(page))
@@ -112,6 +119,9 @@ impl<T: Copy + Ord> Directory<T> {
     /// The first block that may hold a key, in a directory that is not empty.
     #[inline(always)]
     pub(super) fn first_for<S: Simd>(&self, simd: S, key: u64) -> Position {
+        if let [only] = &self.pages[..] {
+            return Position::new(0, 0, simd.rank(&only.keys, key));
+        }
         let (mut start, mut len) = (0, self.tops.len());
         while len > WIDTH {
             let half = len / 2;
@@ -146,7 +156,7 @@ impl<T: Copy + Ord> Directory<T> {
     }
 
     #[inline(always)]
-    pub(super) fn block_at(&self, position: Position) -> BlockAndLen {
+    pub(super) fn entry(&self, position: Position) -> Entry {
         self.page(position).blocks[position.slot()]
     }
 
@@ -157,10 +167,10 @@ impl<T: Copy + Ord> Directory<T> {
     }
 
     #[inline(always)]
-    pub(super) fn set_len(&mut self, position: Position, len: usize) {
+    pub(super) fn set_fill(&mut self, position: Position, fill: Fill) {
         let page = &mut self.pages[position.page()];
-        let old = std::mem::replace(&mut page.blocks[position.slot()].len, len as u32);
-        page.total = page.total - u64::from(old) + len as u64;
+        let old = std::mem::replace(&mut page.blocks[position.slot()].fill, fill);
+        page.total = page.total - old.len() as u64 + fill.len() as u64;
     }
 
     pub(super) fn set_block(&mut self, position: Position, block: u32) {
@@ -192,7 +202,7 @@ impl<T: Copy + Ord> Directory<T> {
         &self,
         first: Position,
         last: Position,
-    ) -> impl Iterator<Item = (&[BlockAndLen], Option<u64>)> {
+    ) -> impl Iterator<Item = (&[Entry], Option<u64>)> {
         (first.rank..last.rank + 1).map(
             #[inline(always)]
             move |rank| {
@@ -214,7 +224,7 @@ impl<T: Copy + Ord> Directory<T> {
         &mut self,
         mut position: Position,
         (key, tie): Bound<T>,
-        block: u32,
+        empty: Entry,
     ) -> Result<[Position; 2], Shortage> {
         if self.page(position).len == WIDTH {
             self.split_page(position)?;
@@ -223,28 +233,25 @@ impl<T: Copy + Ord> Directory<T> {
         let (page, slot) = (&mut self.pages[position.page()], position.slot());
         page.shift(slot..WIDTH - 1, slot + 1);
         (page.keys[slot], page.ties[slot]) = (key, tie);
-        page.blocks[slot] = BlockAndLen { block, len: 0 };
+        page.blocks[slot] = empty;
         page.len += 1;
         Ok([position, position.plus(1)])
     }
 
-    /// The positions, in order, of a block and its smaller neighbour, if they hold no more than
-    /// `limit` together or the block is empty.
-    pub(super) fn pair_to_merge(&self, position: Position, limit: usize) -> Option<[Position; 2]> {
-        let len = |position: Position| self.block_at(position).len as usize;
+    /// The positions, in order, of a block and its smaller neighbour.
+    pub(super) fn with_neighbour(&self, position: Position) -> Option<[Position; 2]> {
         let other = self
             .before(position)
             .into_iter()
             .chain(self.after(position))
-            .min_by_key(|&other| len(other))?;
-        (len(position) == 0 || len(position) + len(other) <= limit)
-            .then_some([position.min(other), position.max(other)])
+            .min_by_key(|&other| self.entry(other).fill.len())?;
+        Some([position.min(other), position.max(other)])
     }
 
     /// Drops a block that is not the last. Its keys then belong to the next one.
     pub(super) fn remove(&mut self, position: Position) {
-        self.set_len(position, 0);
         let page = &mut self.pages[position.page()];
+        page.total -= page.blocks[position.slot()].fill.len() as u64;
         page.shift(position.slot() + 1..WIDTH, position.slot());
         page.keys[WIDTH - 1] = u64::MAX;
         page.len -= 1;
@@ -303,7 +310,7 @@ impl<T: Copy + Ord> Directory<T> {
 
     /// Checks the invariants, and returns each block with the bound before it and its own.
     #[cfg(feature = "testing")]
-    pub(super) fn validate(&self, greatest_tie: T) -> Vec<([Option<Bound<T>>; 2], BlockAndLen)> {
+    pub(super) fn validate(&self, greatest_tie: T) -> Vec<([Option<Bound<T>>; 2], Entry)> {
         let is_padding = |keys: &[u64]| keys.iter().all(|&key| key == u64::MAX);
         assert!(self.order.len() == self.pages.len() && is_padding(&self.tops[self.order.len()..]));
         let (mut found, mut previous) = (Vec::new(), None);
@@ -344,6 +351,6 @@ impl<T: Copy> Page<T> {
 }
 
 #[inline(always)]
-pub(super) fn total_len(blocks: &[BlockAndLen]) -> u64 {
-    blocks.iter().map(|block| u64::from(block.len)).sum()
+pub(super) fn total_len(blocks: &[Entry]) -> u64 {
+    blocks.iter().map(|entry| entry.fill.len() as u64).sum()
 }

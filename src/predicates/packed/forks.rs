@@ -20,11 +20,14 @@
 //! - A query skips the levels that are empty, and those on which no range reaches as far from its
 //!   centre as the key is.
 
+use std::hint::select_unpredictable;
+
 use super::Range;
 use super::answer::Answer;
-use super::block::Blocks;
+use super::block::Row;
 use super::directory::Position;
-use super::list::List;
+use super::list::{Blocks, List};
+use super::runs::Runs;
 use super::sink::{First, Sink};
 use crate::Flow;
 use crate::memory::{Array, Budget, Shortage};
@@ -69,26 +72,24 @@ pub(super) fn distance_from_centre(key: u64, bit: u32) -> u64 {
 impl Level {
     /// Finds the ranges that hold `low`, and those that start in `low + 1..=high`.
     #[inline(always)]
-    fn search<S: Simd>(
-        &self,
-        blocks: &Blocks,
+    fn search<'a, S: Simd>(
+        &'a self,
+        runs: &mut Runs<'a>,
         low: u64,
         high: u64,
         answer: &mut Answer<S, impl Sink>,
     ) -> Flow {
         let (half, is_left) = ((1 << self.bit) - 1, low >> self.bit & 1 == 0);
         if distance_from_centre(low, self.bit) <= self.reach {
-            let (list, from, to) = if is_left {
-                (&self.by_low, low & !half, low)
-            } else {
-                (&self.by_high, low, low | half)
-            };
-            list.search(blocks, from, to, answer)?;
+            let list = select_unpredictable(is_left, &self.by_low, &self.by_high);
+            let from = select_unpredictable(is_left, low & !half, low);
+            let to = select_unpredictable(is_left, low, low | half);
+            runs.add(list, (from, to), answer)?;
         }
         // A range starts within reach of a centre, and to the left of it.
         let before_next_centre = (low | half).saturating_add(if is_left { 0 } else { half + 1 });
         if low < high && before_next_centre - self.reach <= high {
-            self.by_low.search(blocks, low + 1, high, answer)?;
+            runs.add(&self.by_low, (low + 1, high), answer)?;
         }
         Flow::Continue(())
     }
@@ -120,9 +121,12 @@ impl Forks {
         let level = &mut self.levels[index];
         level.reach =
             level.reach.max(distance_from_centre(low, bit)).max(distance_from_centre(high, bit));
-        let mut outcome = level.by_low.insert(simd, blocks, low, id);
+        // Both blocks are found first, so that their cache misses overlap.
+        let low_at = level.by_low.prepare_insertion(simd, blocks, low, id);
+        let high_at = level.by_high.prepare_insertion(simd, blocks, high, id);
+        let mut outcome = level.by_low.insert_at(blocks, low_at, Row { keys: [low], id });
         if outcome.is_ok() {
-            outcome = level.by_high.insert(simd, blocks, high, id);
+            outcome = level.by_high.insert_at(blocks, high_at, Row { keys: [high], id });
             if outcome.is_err() {
                 level.by_low.remove(simd, blocks, low, id);
             }
@@ -160,21 +164,16 @@ impl Forks {
 
     /// Finds the ranges that overlap `low..=high`, on the levels whose positions are set in `levels`.
     #[inline(always)]
-    pub(super) fn search<S: Simd>(
-        &self,
-        blocks: &Blocks,
+    pub(super) fn search<'a, S: Simd>(
+        &'a self,
+        runs: &mut Runs<'a>,
         levels: u64,
         (low, high): (u64, u64),
         answer: &mut Answer<S, impl Sink>,
     ) -> Flow {
-        if levels == ALL_LEVELS {
-            for level in self.levels.iter() {
-                level.search(blocks, low, high, answer)?;
-            }
-        } else {
-            for at in bits(levels) {
-                self.levels[at].search(blocks, low, high, answer)?;
-            }
+        let present = ALL_LEVELS.unbounded_shr(64 - self.levels.len() as u32);
+        for at in bits(levels & present) {
+            self.levels[at].search(runs, low, high, answer)?;
         }
         Flow::Continue(())
     }
@@ -183,13 +182,15 @@ impl Forks {
     #[inline(always)]
     pub(super) fn levels_in<S: Simd>(
         &self,
-        simd: S,
         blocks: &Blocks,
         (low, high): (u64, u64),
+        answer: &mut Answer<S, First>,
     ) -> u64 {
-        let (answer, mut levels) = (&mut Answer { simd, sink: &mut First, omit: None }, 0);
+        let (runs, mut levels) = (&mut Runs::new(blocks), 0);
         for (at, level) in self.levels.iter().enumerate() {
-            levels |= u64::from(level.search(blocks, low, high, answer).is_break()) << at;
+            let is_found =
+                level.search(runs, low, high, answer).is_break() || runs.read(answer).is_break();
+            levels |= u64::from(is_found) << at;
         }
         levels
     }

@@ -10,43 +10,36 @@
 //! ids         [ 4  7  1 ..]   [ 3  5  8 ..]   [ 2  6 ..]
 //! ```
 //!
-//! - A block is not sorted inside, so an insertion appends and a removal moves one pair into the
-//!   gap. A search copies the blocks between its ends whole, and filters the two at the ends with
-//!   vector comparisons.
+//! - A [block](super::block) is not sorted inside, so an insertion appends and a removal moves one pair into the
+//!   gap. A [search](super::runs) copies the blocks between its ends whole, and filters the two at
+//!   the ends with vector comparisons.
 //! - Blocks are ordered by (key, id) and not by key alone, so that a removal finds its block at
 //!   once however many pairs share the key.
-//! - A full block splits near its median, or near one end if keys seem to be inserted in order, so
+//! - A full block splits at its median, or near one end if keys seem to be inserted in order, so
 //!   that sorted input leaves nearly full blocks.
 //! - A block under a quarter full merges with a neighbour if they fit, so that memory goes back.
 //!
 //! No block is empty, and an id is in a list at most once.
 
-use super::answer::Answer;
-use super::block::{Blocks, CAPACITY, Coding, IdBlock, SlotMask};
-use super::directory::{BlockAndLen, Directory, Position, total_len};
-use super::sink::Sink;
-use crate::Flow;
-use crate::memory::{Budget, Shortage};
-use crate::simd::{Scalar, Simd, prefetch};
+use super::block::{Block, MOST_ROWS, Row, gather};
+use super::directory::{Directory, Entry, Position};
+use super::merge::merge;
+use crate::memory::{Budget, Pool, Shortage};
+use crate::simd::{Scalar, Simd};
 
-/// How many blocks a search loads ahead of the one that it copies.
-const LOOKAHEAD: usize = 3;
+type ListBlock = Block<1, 24>;
 
-/// Up to this many blocks are likely to be in the cache, so a search does not prefetch them.
-const CACHED_BLOCKS: usize = 400;
-
-/// How many pairs a split may be off its target. An exact median would take more rounds to find.
-const SPLIT_TOLERANCE: usize = 4;
+/// The owner of each is its list's tag.
+pub(super) type Blocks = Pool<ListBlock>;
 
 pub(super) struct List {
     pub(super) directory: Directory<u64>,
-    pub(super) coding: Coding,
     pub(super) tag: u8,
 }
 
 impl List {
     pub(super) fn new(tag: u8, budget: &Budget) -> Self {
-        Self { directory: Directory::new(budget), coding: Coding::starting_with(0), tag }
+        Self { directory: Directory::new(budget), tag }
     }
 
     #[inline(always)]
@@ -67,18 +60,45 @@ impl List {
         key: u64,
         id: u64,
     ) -> Result<(), Shortage> {
+        let position = self.prepare_insertion(simd, blocks, key, id);
+        self.insert_at(blocks, position, Row { keys: [key], id })
+    }
+
+    /// Finds a new pair's block, if the list has any, and starts loading what inserting will touch.
+    #[inline(always)]
+    pub(super) fn prepare_insertion<S: Simd>(
+        &self,
+        simd: S,
+        blocks: &Blocks,
+        key: u64,
+        id: u64,
+    ) -> Option<Position> {
         if self.is_empty() {
-            self.start(blocks, id)?;
+            return None;
         }
-        self.coding.note_id(id);
-        let mut position = self.directory.locate(simd, key, id);
-        if self.directory.block_at(position).len as usize == CAPACITY {
-            position = self.split(simd, blocks, position, (key, id))?;
+        let position = self.directory.locate(simd, key, id);
+        let Entry { block, fill } = self.directory.entry(position);
+        blocks[block].prefetch_push(fill);
+        Some(position)
+    }
+
+    #[inline(always)]
+    pub(super) fn insert_at(
+        &mut self,
+        blocks: &mut Blocks,
+        position: Option<Position>,
+        row: Row<1>,
+    ) -> Result<(), Shortage> {
+        let mut position = position.map_or_else(|| self.start(blocks), Ok)?;
+        loop {
+            let Entry { block, fill } = self.directory.entry(position);
+            if blocks[block].has_room_for(fill, row) {
+                self.directory.set_fill(position, blocks[block].push(fill, row));
+                return Ok(());
+            }
+            // A row that widens a column may need a second split.
+            position = self.split(blocks, position, row)?;
         }
-        let BlockAndLen { block, len } = self.directory.block_at(position);
-        blocks[block].set(self.coding, len as usize, (key, id));
-        self.directory.set_len(position, len as usize + 1);
-        Ok(())
     }
 
     #[inline(always)]
@@ -97,9 +117,8 @@ impl List {
         id: u64,
     ) -> Position {
         let position = self.directory.locate(simd, key, id);
-        let BlockAndLen { block, len } = self.directory.block_at(position);
-        blocks[block].prefetch_ids(self.coding, CAPACITY);
-        prefetch(&blocks[block].keys[len as usize - 1]);
+        let Entry { block, fill } = self.directory.entry(position);
+        blocks[block].prefetch_removal(fill);
         position
     }
 
@@ -111,173 +130,80 @@ impl List {
         position: Position,
         id: u64,
     ) {
-        let BlockAndLen { block, len } = self.directory.block_at(position);
-        let (block, last) = (&mut blocks[block], len as usize - 1);
-        let at = block.slot_of_id(simd, self.coding, id);
-        assert!(at <= last, "the id is stored");
-        block.set(self.coding, at, block.get(self.coding, last));
-        self.directory.set_len(position, last);
-        if last < CAPACITY / 4 {
+        let Entry { block, fill } = self.directory.entry(position);
+        let fill = blocks[block].remove(simd, fill, id).expect("the id is stored");
+        self.directory.set_fill(position, fill);
+        if fill.is_sparse() {
             self.tidy(blocks, position);
         }
     }
 
-    /// Finds the ids whose keys are in `from..=to`.
-    #[inline(always)]
-    pub(super) fn search<S: Simd>(
-        &self,
-        blocks: &Blocks,
-        from: u64,
-        to: u64,
-        answer: &mut Answer<S, impl Sink>,
-    ) -> Flow {
-        if self.is_empty() {
-            return Flow::Continue(());
-        }
-        answer.simd.run(
-            #[inline(always)]
-            || self.search_blocks(blocks, from, to, answer),
-        )
-    }
-
-    #[inline(always)]
-    fn search_blocks<S: Simd, K: Sink>(
-        &self,
-        blocks: &Blocks,
-        from: u64,
-        to: u64,
-        answer: &mut Answer<S, K>,
-    ) -> Flow {
-        let (simd, coding) = (answer.simd, self.coding);
-        let first = self.directory.first_for(simd, from);
-        let last = self.directory.locate(simd, to, u64::MAX);
-        let ends = [self.directory.block_at(first), self.directory.block_at(last)];
-        let ends = &ends[..if first == last { 1 } else { 2 }];
-        let is_large = blocks.len() > CACHED_BLOCKS;
-        for &BlockAndLen { block, len } in if is_large { ends } else { &[] } {
-            prefetch(&blocks[block].keys);
-            blocks[block].prefetch_ids(coding, len as usize);
-        }
-
-        if first != last {
-            for (run, total) in self.directory.between(first, last) {
-                if K::COUNTS {
-                    answer.sink.take(total.unwrap_or_else(|| total_len(run)) as usize, |_| ())?;
-                    continue;
-                }
-                for (at, &BlockAndLen { block, len }) in run.iter().enumerate() {
-                    if is_large && let Some(ahead) = run.get(at + LOOKAHEAD) {
-                        blocks[ahead.block].prefetch_ids(coding, ahead.len as usize);
-                    }
-                    answer.add_block(&blocks[block], coding, len as usize)?;
-                }
-            }
-        }
-
-        for &BlockAndLen { block, len } in ends {
-            let block = &blocks[block];
-            answer.add_chosen(
-                block.slots_within(simd, from, to),
-                len as usize,
-                #[inline(always)]
-                |line| block.ids(coding, line),
-            )?;
-        }
-        Flow::Continue(())
-    }
-
     /// Updates the directory after the pool has moved one of this list's blocks to `moved`.
     pub(super) fn repoint(&mut self, blocks: &Blocks, moved: u32) {
-        let (key, id) = blocks[moved].get(self.coding, 0);
+        let Row { keys: [key], id } = blocks[moved].first_row();
         self.directory.set_block(self.directory.locate(Scalar, key, id), moved);
     }
 
-    #[cold]
-    fn start(&mut self, blocks: &mut Blocks, first_id: u64) -> Result<(), Shortage> {
-        self.coding = Coding::starting_with(first_id);
-        let block = blocks.allocate(IdBlock::new(self.tag))?;
-        self.directory.start(u64::MAX, block).inspect_err(|_| blocks.free(block))
+    fn allocate(&self, blocks: &mut Blocks) -> Result<Entry, Shortage> {
+        Ok(Entry { block: blocks.allocate(Block::new(self.tag.into()))?, fill: ListBlock::EMPTY })
     }
 
-    /// Splits a full block, and returns the position of the half in which `inserted` belongs.
+    #[cold]
+    fn start(&mut self, blocks: &mut Blocks) -> Result<Position, Shortage> {
+        let fresh = self.allocate(blocks)?;
+        self.directory.start(u64::MAX, fresh).inspect_err(|_| blocks.free(fresh.block))?;
+        Ok(self.directory.first_for(Scalar, 0))
+    }
+
+    /// Splits a block, and returns the position of the half in which `inserted` belongs.
     #[inline(never)]
-    fn split<S: Simd>(
+    fn split(
         &mut self,
-        simd: S,
         blocks: &mut Blocks,
         position: Position,
-        inserted: (u64, u64),
+        inserted: Row<1>,
     ) -> Result<Position, Shortage> {
-        let (full, coding) = (self.directory.block_at(position).block, self.coding);
-        let keep = self.aim_of_split(&blocks[full], position, inserted);
-        let (pivot, lower_slots) = simd.run(
-            #[inline(always)]
-            || select(simd, &blocks[full], coding, keep),
-        );
-        let bound = blocks[full].get(coding, pivot);
+        let (full, room) = (self.directory.entry(position), &mut [Row::BLANK; MOST_ROWS]);
+        let rows = gather(blocks[full.block].rows(full.fill), room);
+        let kept = self.aim_of_split(rows, position, inserted);
+        let last = *rows.select_nth_unstable_by_key(kept - 1, sort_key).1;
 
-        let fresh = blocks.allocate(IdBlock::new(self.tag))?;
-        let positions =
-            self.directory.divide(position, bound, fresh).inspect_err(|_| blocks.free(fresh))?;
-        let [lower, upper] = blocks.pair_mut(fresh, full);
-        let mut moved = 0;
-        for at in 0..CAPACITY {
-            // To avoid a branch, each pair is written to both blocks. In the wrong one, its slot is
-            // written again or ends up unused.
-            let pair = upper.get(coding, at);
-            lower.set(coding, moved, pair);
-            upper.set(coding, at - moved, pair);
-            moved += (lower_slots >> at & 1) as usize;
-        }
-        self.directory.set_len(positions[0], moved);
-        self.directory.set_len(positions[1], CAPACITY - moved);
-        Ok(positions[usize::from(inserted > bound)])
+        let fresh = self.allocate(blocks)?;
+        let [lower, upper] = (self.directory.divide(position, (last.keys[0], last.id), fresh))
+            .inspect_err(|_| blocks.free(fresh.block))?;
+        self.directory.set_fill(lower, blocks[fresh.block].write(&rows[..kept]));
+        self.directory.set_fill(upper, blocks[full.block].write(&rows[kept..]));
+        Ok(if sort_key(&inserted) <= sort_key(&last) { lower } else { upper })
     }
 
-    /// How many pairs of a full block should go to its lower half. Keys inserted in order all land
+    /// How many rows of a full block should go to its lower half. Keys inserted in order all land
     /// at one end of the list, so a split there is uneven and leaves the other half nearly full.
-    fn aim_of_split(&self, full: &IdBlock, position: Position, inserted: (u64, u64)) -> usize {
-        let rank = || (0..CAPACITY).filter(|&at| full.get(self.coding, at) < inserted).count();
+    fn aim_of_split(&self, rows: &[Row<1>], position: Position, inserted: Row<1>) -> usize {
+        let rank = || rows.iter().filter(|row| sort_key(row) < sort_key(&inserted)).count();
         match (self.directory.before(position), self.directory.after(position)) {
-            (_, None) if rank() >= CAPACITY * 7 / 8 => CAPACITY * 7 / 8,
-            (None, _) if rank() <= CAPACITY / 8 => CAPACITY / 8,
-            _ => CAPACITY / 2,
+            (_, None) if rank() >= rows.len() * 7 / 8 => rows.len() * 7 / 8,
+            (None, _) if rank() <= rows.len() / 8 => rows.len() / 8,
+            _ => rows.len() / 2,
         }
     }
 
     /// Merges a sparse block with a neighbour if they fit, or frees the only block if it is empty.
     #[inline(never)]
     fn tidy(&mut self, blocks: &mut Blocks, position: Position) {
-        if let Some(positions) = self.directory.pair_to_merge(position, CAPACITY * 3 / 4) {
-            let [lower, upper] = positions.map(|position| self.directory.block_at(position));
-            let [source, target] = blocks.pair_mut(lower.block, upper.block);
-            let (moved, len) = (lower.len as usize, upper.len as usize);
-            (0..moved)
-                .for_each(|at| target.set(self.coding, len + at, source.get(self.coding, at)));
-            self.directory.set_len(positions[1], len + moved);
-            self.directory.remove(positions[0]);
-            blocks.free(lower.block);
-        } else if let BlockAndLen { block, len: 0 } = self.directory.block_at(position) {
-            blocks.free(block);
-            self.clear();
+        let entry = self.directory.entry(position);
+        match self.directory.with_neighbour(position) {
+            Some(pair) => _ = merge(&mut self.directory, blocks, pair, 6, |_| true),
+            None if entry.fill.len() == 0 => {
+                blocks.free(entry.block);
+                self.clear();
+            }
+            None => {}
         }
     }
 }
 
-/// Finds a pivot slot such that about `rank` pairs of a full block are at most its pair. Returns
-/// the pivot and the slots of those pairs. It is quickselect, with bit masks in place of swaps.
+/// The order of a list, as one number so that comparing needs no branch.
 #[inline(always)]
-fn select<S: Simd>(simd: S, full: &IdBlock, coding: Coding, rank: usize) -> (usize, SlotMask) {
-    let mut candidates: SlotMask = (1 << CAPACITY) - 1;
-    loop {
-        // The pivot is a candidate from the middle slots, which is a good guess in a sorted block.
-        let middle = (candidates.trailing_zeros() + candidates.ilog2()) / 2;
-        let pivot = (middle + (candidates >> middle).trailing_zeros()) as usize;
-        let through = full.slots_through(simd, coding, pivot);
-        let count = through.count_ones() as usize;
-        if count.abs_diff(rank) <= SPLIT_TOLERANCE {
-            return (pivot, through);
-        }
-        candidates &= if count < rank { !through } else { through ^ 1 << pivot };
-    }
+fn sort_key(&Row { keys: [key], id }: &Row<1>) -> u128 {
+    u128::from(key) << 64 | u128::from(id)
 }

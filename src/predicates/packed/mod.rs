@@ -14,7 +14,8 @@
 //! Each part starts from that and says what it changes:
 //!
 //! - When many predicates match, the time goes into copying ids. So a [`list`] keeps them side by
-//!   side in blocks, and a [`block`] reads only half of each id where it can.
+//!   side in [`block`]s, and a block's [`column`](mod@column)s store only half of each id and key
+//!   where they can.
 //! - When few match, the time goes into cache misses, and the interval tree ([`forks`]) searches a
 //!   list at each of its levels. So ranges that overlap few others go to [`slabs`], where a query
 //!   reads one bucket. Every range tries the slabs first.
@@ -26,10 +27,13 @@
 
 mod answer;
 mod block;
+mod column;
 mod directory;
 mod forks;
 mod list;
+mod merge;
 mod removal;
+mod runs;
 mod sink;
 mod slabs;
 #[cfg(feature = "testing")]
@@ -43,10 +47,11 @@ use crate::simd::{Simd, with_widest_simd};
 use crate::walk::{IdBuffer, IdVisitor};
 use crate::{Flow, Result};
 use answer::Answer;
-use block::Blocks;
+use directory::Entry;
 use forks::{ALL_LEVELS, Forks};
-use list::List;
+use list::{Blocks, List};
 use removal::Deferred;
+use runs::Runs;
 use sink::{Counter, Emitter, First, Sink};
 use slabs::Slabs;
 
@@ -114,10 +119,10 @@ impl<S: Simd> Packed<S> {
         }
     }
 
+    /// Readies an answer for a query of `low..=high`.
     #[inline(always)]
-    fn answer<'a, K: Sink>(&self, low: u64, high: u64, sink: &'a mut K) -> Answer<'a, S, K> {
-        let omit = if K::COUNTS { None } else { self.deferred_id_in(low, high) };
-        Answer { simd: self.simd, sink, omit }
+    fn begin<K: Sink>(&self, low: u64, high: u64, answer: &mut Answer<S, K>) {
+        answer.omit = if K::COUNTS { None } else { self.deferred_id_in(low, high) };
     }
 
     /// Finds the predicates in the lists, and in some levels of the forks, that hold some key in `low..=high`.
@@ -132,21 +137,20 @@ impl<S: Simd> Packed<S> {
         if self.blocks.len() == 0 {
             return Flow::Continue(());
         }
-        let mut search = |list: usize, from: u64, to: u64| {
-            self.lists[list].search(&self.blocks, from, to, answer)
-        };
-        search(AT_MOST, low, u64::MAX)?;
-        search(AT_LEAST, 0, high)?;
-        search(EQUAL, low, high)?;
-        if low < high {
-            search(NOT_EQUAL, 0, u64::MAX)?;
-        } else {
-            low.checked_sub(1).into_iter().try_for_each(|below| search(NOT_EQUAL, 0, below))?;
-            low.checked_add(1)
-                .into_iter()
-                .try_for_each(|above| search(NOT_EQUAL, above, u64::MAX))?;
+        let runs = &mut Runs::new(&self.blocks);
+        runs.add(&self.lists[AT_MOST], (low, u64::MAX), answer)?;
+        runs.add(&self.lists[AT_LEAST], (0, high), answer)?;
+        runs.add(&self.lists[EQUAL], (low, high), answer)?;
+        if !self.lists[NOT_EQUAL].is_empty() {
+            let below = low.checked_sub(1).map(|below| (0, below));
+            let above = low.checked_add(1).map(|above| (above, u64::MAX));
+            let keys = if low < high { [Some((0, u64::MAX)), None] } else { [below, above] };
+            for keys in keys.into_iter().flatten() {
+                runs.add(&self.lists[NOT_EQUAL], keys, answer)?;
+            }
         }
-        self.forks.search(&self.blocks, levels, (low, high), answer)
+        self.forks.search(runs, levels, (low, high), answer)?;
+        runs.read(answer)
     }
 
     #[inline(always)]
@@ -156,11 +160,17 @@ impl<S: Simd> Packed<S> {
             || {
                 let slab = self.slabs.slab_of(self.simd, key);
                 self.slabs.prefetch(slab);
-                let answer = &mut self.answer(key, key, sink);
-                self.search_lists(ALL_LEVELS, key, key, answer)?;
-                self.slabs.stab(slab, key, answer)
+                self.answer_key(key, slab, &mut Answer::new(self.simd, sink))
             },
         )
+    }
+
+    #[inline(always)]
+    fn answer_key(&self, key: u64, slab: Option<Entry>, answer: &mut Answer<S, impl Sink>) -> Flow {
+        self.begin(key, key, answer);
+        self.search_lists(ALL_LEVELS, key, key, answer)?;
+        self.slabs.stab(slab, key, answer)?;
+        answer.flush()
     }
 }
 
@@ -223,12 +233,14 @@ impl<S: Simd> Engine for Packed<S> {
 
     fn overlap(&self, low: u64, high: u64, visit: &mut IdVisitor) -> Option<Flow> {
         let emitter = &mut Emitter::new(visit);
-        let answer = &mut self.answer(low, high, emitter);
+        let answer = &mut Answer::new(self.simd, emitter);
+        self.begin(low, high, answer);
         Some(self.simd.run(
             #[inline(always)]
             || {
                 self.search_lists(ALL_LEVELS, low, high, answer)?;
-                self.slabs.overlap(self.slabs.position_of(self.simd, low), low, high, answer)
+                self.slabs.overlap(self.slabs.position_of(self.simd, low), low, high, answer)?;
+                answer.flush()
             },
         ))
     }
@@ -243,12 +255,11 @@ impl<S: Simd> Engine for Packed<S> {
                     *slab = self.slabs.slab_of(self.simd, key);
                 }
                 slabs[..LOOKAHEAD].iter().for_each(|&slab| self.slabs.prefetch(slab));
+                let answer = &mut Answer::new(self.simd, buffer);
                 for (at, (&key, end)) in keys.iter().zip(ends).enumerate() {
                     self.slabs.prefetch(slabs[at + LOOKAHEAD]);
-                    let answer = &mut self.answer(key, key, buffer);
-                    let _ = self.search_lists(ALL_LEVELS, key, key, answer);
-                    let _ = self.slabs.stab(slabs[at], key, answer);
-                    end.set(buffer.total);
+                    let _ = self.answer_key(key, slabs[at], answer);
+                    end.set(answer.sink.total);
                 }
             },
         );
@@ -268,12 +279,11 @@ impl<S: Simd> Engine for Packed<S> {
                 };
                 let (simd, (least, greatest)) =
                     (self.simd, ranges.iter().fold((u64::MAX, 0), widen));
-                let levels = self.forks.levels_in(simd, &self.blocks, (least, greatest));
+                let first = &mut First;
+                let any = &mut Answer::new(simd, first);
+                let levels = self.forks.levels_in(&self.blocks, (least, greatest), any);
                 let has_others = levels != 0 || !self.lists.iter().all(List::is_empty);
-                let (any, slab) = (
-                    &mut Answer { simd, sink: &mut First, omit: None },
-                    self.slabs.position_of(simd, least),
-                );
+                let slab = self.slabs.position_of(simd, least);
                 if !has_others && self.slabs.overlap(slab, least, greatest, any).is_continue() {
                     return ends.iter_mut().for_each(|end| end.set(buffer.total));
                 }
@@ -281,13 +291,15 @@ impl<S: Simd> Engine for Packed<S> {
                 for (&(low, _), slab) in ranges.iter().zip(&mut slabs) {
                     *slab = self.slabs.position_of(simd, low);
                 }
+                let answer = &mut Answer::new(simd, buffer);
                 for ((&(low, high), slab), end) in ranges.iter().zip(slabs).zip(ends) {
-                    let answer = &mut self.answer(low, high, buffer);
+                    self.begin(low, high, answer);
                     if has_others {
                         let _ = self.search_lists(levels, low, high, answer);
                     }
                     let _ = self.slabs.overlap(slab, low, high, answer);
-                    end.set(buffer.total);
+                    let _ = answer.flush();
+                    end.set(answer.sink.total);
                 }
             },
         );

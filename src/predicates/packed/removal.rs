@@ -124,7 +124,7 @@ impl<S: Simd> Packed<S> {
     #[inline(never)]
     fn compact(&mut self) {
         while let Some((_, moved)) = self.blocks.compact() {
-            let tag = self.blocks[moved].tag;
+            let tag = self.blocks[moved].owner() as u8;
             match self.lists.get_mut(usize::from(tag)) {
                 Some(list) => list.repoint(&self.blocks, moved),
                 None => self.forks.list_mut(tag).repoint(&self.blocks, moved),

@@ -1,6 +1,6 @@
 //! Where the ids of an answer go: to a visitor, into a buffer, or into a count.
 
-use super::block::CAPACITY;
+use super::block::MOST_ROWS;
 use crate::Flow;
 use crate::output::{WriteOnly, write_only};
 use crate::walk::{IdBuffer, IdVisitor};
@@ -16,13 +16,13 @@ pub(super) trait Sink {
 
 pub(super) struct Emitter<'a, 'v> {
     visit: &'a mut IdVisitor<'v>,
-    run: [u64; CAPACITY],
+    run: [u64; MOST_ROWS],
 }
 
 impl<'a, 'v> Emitter<'a, 'v> {
     #[inline(always)]
     pub(super) fn new(visit: &'a mut IdVisitor<'v>) -> Self {
-        Self { visit, run: [0; CAPACITY] }
+        Self { visit, run: [0; MOST_ROWS] }
     }
 }
 
@@ -50,7 +50,7 @@ impl Sink for IdBuffer<'_> {
 
 #[inline(always)]
 fn take_what_fits(buffer: &mut IdBuffer, count: usize, write: impl FnOnce(&mut [WriteOnly<u64>])) {
-    let run = &mut [0; CAPACITY][..count];
+    let run = &mut [0; MOST_ROWS][..count];
     write(write_only(run));
     let _ = buffer.extend(run);
 }
@@ -71,6 +71,8 @@ impl Sink for Counter {
 pub(super) struct First;
 
 impl Sink for First {
+    const COUNTS: bool = true;
+
     #[inline(always)]
     fn take(&mut self, count: usize, _write: impl FnOnce(&mut [WriteOnly<u64>])) -> Flow {
         if count == 0 { Flow::Continue(()) } else { Flow::Break(()) }

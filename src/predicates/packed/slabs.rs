@@ -14,38 +14,30 @@
 //!   refused. One that a cut would leave in three, or that lies across a cut which cannot thin out
 //!   the bucket, is *evicted*. Both go to the forks and never come back, so a range moves there
 //!   once at most.
-//! - A bucket is three unsorted arrays: low ends, high ends and ids. A query loads all the lines in
-//!   use at once, and tests eight ranges at a time with vector comparisons.
+//! - A bucket is a [block](super::block) with two keys to a row: the low end and the high end. A
+//!   query loads all the lines in use at once, and tests them with vector comparisons.
 //! - Sparse neighbours merge, so that memory goes back.
 
 use super::Range;
 use super::answer::Answer;
-use super::directory::{BlockAndLen, Directory, Position};
+use super::block::{Block, Row, gather};
+use super::directory::{Directory, Entry, Position};
+use super::merge::merge;
 use super::sink::Sink;
 use crate::Flow;
 use crate::memory::{Budget, Pool, Shortage};
-use crate::simd::{LINE, Scalar, Simd, prefetch};
+use crate::simd::{Scalar, Simd};
 
-const CAPACITY: usize = 64;
+/// It holds 96 ranges, or down to 48 with wide columns. Its owner is its slab's upper bound.
+type Bucket = Block<2, 20>;
 
-/// A cut that leaves more than this on one side is not worth making.
-const CROWDED: usize = CAPACITY * 13 / 16;
+const CAPACITY: usize = Bucket::EMPTY.capacity();
 
 /// Stores an evicted range elsewhere.
 pub(super) type Evict<'a> = dyn FnMut(Range) -> Result<(), Shortage> + 'a;
 
 /// The one or two slabs that a range touches, until the next change.
 pub(super) type Location = (Position, Option<Position>);
-
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-pub(super) struct Bucket {
-    lows: [u64; CAPACITY],
-    highs: [u64; CAPACITY],
-    ids: [u64; CAPACITY],
-    /// The slab's upper bound, by which the directory's reference is found when the bucket moves.
-    pub(super) bound: u64,
-}
 
 impl Range {
     /// Whether it has keys on both sides of a cut just after `key`.
@@ -54,61 +46,18 @@ impl Range {
     }
 }
 
-impl Bucket {
-    fn new(bound: u64) -> Self {
-        Self { lows: [0; CAPACITY], highs: [0; CAPACITY], ids: [0; CAPACITY], bound }
-    }
-
+impl From<Row<2>> for Range {
     #[inline(always)]
-    pub(super) fn get(&self, at: usize) -> Range {
-        Range { id: self.ids[at], low: self.lows[at], high: self.highs[at] }
-    }
-
-    #[inline(always)]
-    fn set(&mut self, at: usize, range: Range) {
-        (self.ids[at], self.lows[at], self.highs[at]) = (range.id, range.low, range.high);
-    }
-
-    /// Finds the ranges whose low end is in `lows` and whose high end is at least `least_high`.
-    #[inline(always)]
-    fn search<S: Simd>(
-        &self,
-        len: u32,
-        lows: [u64; 2],
-        least_high: u64,
-        answer: &mut Answer<S, impl Sink>,
-    ) -> Flow {
-        let (simd, mut chosen) = (answer.simd, 0);
-        for (at, line) in lines_in_use(len).into_iter().enumerate() {
-            let bits = simd.within(&self.lows.as_chunks().0[line], lows[0], lows[1])
-                & simd.within(&self.highs.as_chunks().0[line], least_high, u64::MAX);
-            chosen |= u64::from(bits) << (at * LINE);
-        }
-        answer.add_chosen(
-            chosen.into(),
-            len as usize,
-            #[inline(always)]
-            |line| self.ids.as_chunks().0[line],
-        )
-    }
-
-    /// The first slot that holds `id`. Unused slots may hold stale ids, so the caller compares the
-    /// result with the length.
-    #[inline(always)]
-    fn slot_of_id<S: Simd>(&self, simd: S, id: u64) -> usize {
-        let mut slots = 0;
-        for (line, ids) in self.ids.as_chunks().0.iter().enumerate() {
-            slots |= u64::from(simd.within(ids, id, id)) << (line * LINE);
-        }
-        slots.trailing_zeros() as usize
+    fn from(Row { keys: [low, high], id }: Row<2>) -> Self {
+        Self { id, low, high }
     }
 }
 
-/// The cache lines to read in each of a bucket's arrays. The last one in use is repeated in place
-/// of the unused ones, which avoids both loading those and a branch on the length.
-#[inline(always)]
-fn lines_in_use(len: u32) -> [usize; CAPACITY / LINE] {
-    std::array::from_fn(|line| line.min(len.saturating_sub(1) as usize / LINE))
+impl From<Range> for Row<2> {
+    #[inline(always)]
+    fn from(Range { id, low, high }: Range) -> Self {
+        Self { keys: [low, high], id }
+    }
 }
 
 pub(super) struct Slabs {
@@ -127,29 +76,42 @@ impl Slabs {
     }
 
     #[inline(always)]
-    pub(super) fn slab_of<S: Simd>(&self, simd: S, key: u64) -> Option<BlockAndLen> {
-        Some(self.directory.block_at(self.position_of(simd, key)?))
+    pub(super) fn slab_of<S: Simd>(&self, simd: S, key: u64) -> Option<Entry> {
+        Some(self.directory.entry(self.position_of(simd, key)?))
     }
 
     #[inline(always)]
-    pub(super) fn prefetch(&self, slab: Option<BlockAndLen>) {
-        if let Some(BlockAndLen { block, len }) = slab {
-            let Bucket { lows, highs, ids, .. } = &self.buckets[block];
-            for line in lines_in_use(len) {
-                [lows, highs, ids].into_iter().for_each(|words| prefetch(&words[line * LINE]));
-            }
+    pub(super) fn prefetch(&self, slab: Option<Entry>) {
+        if let Some(Entry { block, fill }) = slab {
+            self.buckets[block].prefetch_rows(fill);
         }
     }
 
     #[inline(always)]
     pub(super) fn stab<S: Simd>(
         &self,
-        slab: Option<BlockAndLen>,
+        slab: Option<Entry>,
         key: u64,
         answer: &mut Answer<S, impl Sink>,
     ) -> Flow {
-        let Some(BlockAndLen { block, len }) = slab else { return Flow::Continue(()) };
-        self.buckets[block].search(len, [0, key], key, answer)
+        let Some(slab) = slab else { return Flow::Continue(()) };
+        self.search(slab, [0, key], key, answer)
+    }
+
+    /// Finds a bucket's ranges whose low end is in `lows` and whose high end is at least `least_high`.
+    #[inline(always)]
+    fn search<S: Simd>(
+        &self,
+        Entry { block, fill }: Entry,
+        lows: [u64; 2],
+        least_high: u64,
+        answer: &mut Answer<S, impl Sink>,
+    ) -> Flow {
+        let bucket = &self.buckets[block];
+        let lows = bucket.keys(fill, 0).filter(lows[0], lows[1]);
+        let highs = bucket.keys(fill, 1).filter(least_high, u64::MAX);
+        let (Some(lows), Some(highs)) = (lows, highs) else { return Flow::Continue(()) };
+        answer.add_passing(bucket.ids(fill), fill.len(), [lows, highs])
     }
 
     #[inline(always)]
@@ -164,9 +126,8 @@ impl Slabs {
         // A range in two slabs is reported from the first: later ones skip what starts before them.
         let mut least_low = 0;
         while let Some(position) = next {
-            let (BlockAndLen { block, len }, bound) =
-                (self.directory.block_at(position), self.directory.key(position));
-            self.buckets[block].search(len, [least_low, high], low, answer)?;
+            self.search(self.directory.entry(position), [least_low, high], low, answer)?;
+            let bound = self.directory.key(position);
             next = if bound < high { self.directory.after(position) } else { None };
             least_low = bound.wrapping_add(1);
         }
@@ -186,16 +147,18 @@ impl Slabs {
                 self.start()?;
             }
             let Some((first, second)) = self.location_of(simd, range) else { return Ok(false) };
-            let positions = std::iter::once(first).chain(second);
-            match positions
-                .clone()
-                .find(|&position| self.directory.block_at(position).len as usize == CAPACITY)
-            {
-                Some(full) => self.make_room(full, evict)?,
-                None => {
-                    positions.for_each(|position| self.push(position, range));
-                    return Ok(true);
-                }
+            for position in [first, second.unwrap_or(first)] {
+                let Entry { block, fill } = self.directory.entry(position);
+                self.buckets[block].prefetch_push(fill);
+            }
+            if !self.has_room_for(first, range) {
+                self.make_room(first, evict)?;
+            } else if let Some(second) = second.filter(|&at| !self.has_room_for(at, range)) {
+                self.make_room(second, evict)?;
+            } else {
+                self.push(first, range);
+                second.into_iter().for_each(|second| self.push(second, range));
+                return Ok(true);
             }
         }
     }
@@ -204,12 +167,9 @@ impl Slabs {
     #[inline(always)]
     pub(super) fn prepare_removal<S: Simd>(&self, simd: S, range: Range) -> Option<Location> {
         let (first, second) = self.location_of(simd, range)?;
-        for position in [first, second.unwrap_or(first)] {
-            let BlockAndLen { block, len } = self.directory.block_at(position);
-            let (bucket, last) = (&self.buckets[block], (len as usize).wrapping_sub(1) % CAPACITY);
-            prefetch(&bucket.ids);
-            prefetch(&bucket.lows[last]);
-            prefetch(&bucket.highs[last]);
+        for position in std::iter::once(first).chain(second) {
+            let Entry { block, fill } = self.directory.entry(position);
+            self.buckets[block].prefetch_removal(fill);
         }
         Some((first, second))
     }
@@ -240,10 +200,15 @@ impl Slabs {
     }
 
     #[inline(always)]
+    fn has_room_for(&self, position: Position, range: Range) -> bool {
+        let Entry { block, fill } = self.directory.entry(position);
+        self.buckets[block].has_room_for(fill, range.into())
+    }
+
+    #[inline(always)]
     fn push(&mut self, position: Position, range: Range) {
-        let BlockAndLen { block, len } = self.directory.block_at(position);
-        self.buckets[block].set(len as usize, range);
-        self.directory.set_len(position, len as usize + 1);
+        let Entry { block, fill } = self.directory.entry(position);
+        self.directory.set_fill(position, self.buckets[block].push(fill, range.into()));
     }
 
     /// Takes a range out of its buckets, if it is here, and says whether that left one sparse.
@@ -251,47 +216,52 @@ impl Slabs {
     fn take_out<S: Simd>(&mut self, simd: S, (first, second): Location, id: u64) -> Option<bool> {
         let mut is_sparse = false;
         for position in std::iter::once(first).chain(second) {
-            let BlockAndLen { block, len } = self.directory.block_at(position);
-            let (bucket, last) = (&mut self.buckets[block], (len as usize).checked_sub(1)?);
-            let at = Some(bucket.slot_of_id(simd, id)).filter(|&at| at <= last)?;
-            bucket.set(at, bucket.get(last));
-            self.directory.set_len(position, last);
-            is_sparse |= last < CAPACITY / 4;
+            let Entry { block, fill } = self.directory.entry(position);
+            let fill = self.buckets[block].remove(simd, fill, id)?;
+            self.directory.set_fill(position, fill);
+            is_sparse |= fill.is_sparse();
         }
         Some(is_sparse)
     }
 
+    fn allocate(&mut self, bound: u64) -> Result<Entry, Shortage> {
+        Ok(Entry { block: self.buckets.allocate(Bucket::new(bound))?, fill: Bucket::EMPTY })
+    }
+
     #[cold]
     fn start(&mut self) -> Result<(), Shortage> {
-        let bucket = self.buckets.allocate(Bucket::new(u64::MAX))?;
-        self.directory.start((), bucket).inspect_err(|_| self.clear())
+        let fresh = self.allocate(u64::MAX)?;
+        self.directory.start((), fresh).inspect_err(|_| self.clear())
     }
 
     /// Cuts a full slab at the median of its ranges' midpoints. If that would not help, it evicts
     /// the ranges across that key instead. No step loses a range, so a failure needs no undoing.
     #[inline(never)]
     fn make_room(&mut self, position: Position, evict: &mut Evict) -> Result<(), Shortage> {
-        let bucket = &self.buckets[self.directory.block_at(position).block];
-        let ranges: [Range; CAPACITY] = std::array::from_fn(|at| bucket.get(at));
+        let Entry { block, fill } = self.directory.entry(position);
+        let room = &mut [Row::BLANK.into(); CAPACITY];
+        let ranges = &*gather(self.buckets[block].rows(fill).map(Range::from), room);
         let from =
             self.directory.before(position).map_or(0, |before| self.directory.key(before) + 1);
         let to = self.directory.key(position);
 
-        let mut midpoints = ranges.map(|range| range.low.midpoint(range.high));
-        let cut = *midpoints.select_nth_unstable(CAPACITY / 2).1;
+        let (len, room) = (ranges.len(), &mut [0; CAPACITY]);
+        let midpoints = gather(ranges.iter().map(|range| range.low.midpoint(range.high)), room);
+        let cut = *midpoints.select_nth_unstable(len / 2).1;
         let left = ranges.iter().filter(|range| range.low <= cut).count();
         let right = ranges.iter().filter(|range| range.high > cut).count();
-        let helps = (from..to).contains(&cut) && left.max(right) <= CROWDED;
+        // A cut that leaves nearly all of them on one side is not worth making.
+        let helps = (from..to).contains(&cut) && left.max(right) <= len * 13 / 16;
 
         // Ranges inserted in order all land in the last slab. A late cut leaves a nearly full
         // bucket behind them.
         let is_sorted = helps && to == u64::MAX && ranges.is_sorted_by_key(|range| range.low);
-        let late = ranges[CAPACITY * 7 / 8].low;
-        let is_late = is_sorted && cut < late && late < ranges[CAPACITY - 1].low;
+        let late = ranges[len * 7 / 8].low;
+        let is_late = is_sorted && cut < late && late < ranges[len - 1].low;
         let cut = if is_late { late } else { cut };
 
         let mut evicted = false;
-        for range in ranges {
+        for &range in ranges {
             if range.crosses(cut) && (!helps || range.low < from || range.high > to) {
                 evict(range)?;
                 self.location_of(Scalar, range)
@@ -309,27 +279,20 @@ impl Slabs {
     }
 
     fn split(&mut self, position: Position, cut: u64) -> Result<(), Shortage> {
-        let BlockAndLen { block, len } = self.directory.block_at(position);
-        let fresh = self.buckets.allocate(Bucket::new(cut))?;
-        let positions = self
-            .directory
-            .divide(position, (cut, ()), fresh)
-            .inspect_err(|_| self.buckets.free(fresh))?;
-        let [lower, upper] = self.buckets.pair_mut(fresh, block);
-        let mut lens = [0; 2];
-        for at in 0..len as usize {
-            // To avoid a branch, each range is written to both buckets, and counted only in those
+        let (full, fresh) = (self.directory.entry(position), self.allocate(cut)?);
+        let positions = (self.directory.divide(position, (cut, ()), fresh))
+            .inspect_err(|_| self.buckets.free(fresh.block))?;
+        let (mut lower, mut upper) = ([Row::BLANK; CAPACITY], [Row::BLANK; CAPACITY]);
+        let (mut left, mut right) = (0, 0);
+        for row in self.buckets[full.block].rows(full.fill) {
+            // To avoid a branch, each range is written to both sides, and counted only on those
             // that it touches.
-            let range = upper.get(at);
-            lower.set(lens[0], range);
-            upper.set(lens[1], range);
-            lens =
-                [lens[0] + usize::from(range.low <= cut), lens[1] + usize::from(range.high > cut)];
+            (lower[left], upper[right]) = (row, row);
+            left += usize::from(Range::from(row).low <= cut);
+            right += usize::from(Range::from(row).high > cut);
         }
-        positions
-            .into_iter()
-            .zip(lens)
-            .for_each(|(position, len)| self.directory.set_len(position, len));
+        self.directory.set_fill(positions[0], self.buckets[fresh.block].write(&lower[..left]));
+        self.directory.set_fill(positions[1], self.buckets[full.block].write(&upper[..right]));
         Ok(())
     }
 
@@ -338,29 +301,22 @@ impl Slabs {
     fn tidy<const N: usize>(&mut self, keys: [u64; N]) {
         for key in keys {
             while let Some(position) = self.position_of(Scalar, key) {
-                match self.directory.pair_to_merge(position, CAPACITY * 5 / 8) {
-                    Some(positions) => self.merge(positions),
-                    None if self.directory.block_at(position).len == 0 => self.clear(),
-                    None => break,
+                match self.directory.with_neighbour(position) {
+                    Some(pair) if self.merge(pair) => {}
+                    None if self.directory.entry(position).fill.len() == 0 => self.clear(),
+                    _ => break,
                 }
             }
         }
         while let Some((_, moved)) = self.buckets.compact() {
-            let position = self.directory.first_for(Scalar, self.buckets[moved].bound);
+            let position = self.directory.first_for(Scalar, self.buckets[moved].owner());
             self.directory.set_block(position, moved);
         }
     }
 
-    fn merge(&mut self, [lower, upper]: [Position; 2]) {
-        let (BlockAndLen { block, len }, cut) =
-            (self.directory.block_at(lower), self.directory.key(lower));
-        for at in 0..len as usize {
-            let range = self.buckets[block].get(at);
-            if !range.crosses(cut) {
-                self.push(upper, range);
-            }
-        }
-        self.directory.remove(lower);
-        self.buckets.free(block);
+    /// A range across the cut is in both buckets, and is kept once.
+    fn merge(&mut self, pair: [Position; 2]) -> bool {
+        let cut = self.directory.key(pair[0]);
+        merge(&mut self.directory, &mut self.buckets, pair, 5, |&row| !Range::from(row).crosses(cut))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::block::Row;
 use super::forks::distance_from_centre;
 use super::list::List;
 use super::{Packed, Range};
@@ -36,8 +37,9 @@ impl<S: Simd> Packed<S> {
         let mut keys = BTreeMap::new();
         for ([previous, bound], listed) in list.directory.validate(u64::MAX) {
             let block = &self.blocks[listed.block];
-            assert!(listed.len > 0 && block.tag == list.tag);
-            for (key, id) in (0..listed.len as usize).map(|at| block.get(list.coding, at)) {
+            block.validate(listed.fill);
+            assert!(listed.fill.len() > 0 && block.owner() == list.tag.into());
+            for Row { keys: [key], id } in block.rows(listed.fill) {
                 assert!(previous < Some((key, id)) && Some((key, id)) <= bound);
                 assert!(keys.insert(id, key).is_none());
             }
@@ -55,8 +57,9 @@ impl<S: Simd> Packed<S> {
             let [previous, bound] = bounds.map(|bound| bound.map(|(key, ())| key));
             let bound = bound.expect("a slab has a bound");
             let bucket = &self.slabs.buckets[listed.block];
-            assert_eq!(bucket.bound, bound);
-            let mut ranges: Vec<_> = (0..listed.len as usize).map(|at| bucket.get(at)).collect();
+            bucket.validate(listed.fill);
+            assert_eq!(bucket.owner(), bound);
+            let mut ranges: Vec<_> = bucket.rows(listed.fill).map(Range::from).collect();
             ranges.sort();
             let (inherited, own): (Vec<_>, Vec<_>) =
                 ranges.into_iter().partition(|range: &Range| Some(range.low) <= previous);
