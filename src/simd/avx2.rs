@@ -172,17 +172,23 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
-    fn widen(self, halves: &[u32; HALVES], base: u64, room: &mut [WriteOnly<u64>]) {
-        for start in (0..HALVES).step_by(LANES) {
-            let four: [u32; LANES] = *halves[start..].first_chunk().expect("four halves");
-            // SAFETY: detected, and both types are 16 plain bytes.
-            let words = unsafe { _mm256_cvtepu32_epi64(transmute::<[u32; LANES], __m128i>(four)) };
-            let words = Vector(words).add(self.splat(base));
-            if room.len() >= HALVES {
-                room[start..start + LANES].copy_from(&words.to_array());
-            } else {
-                let start = start.min(room.len());
-                self.store_partial(words, &mut room[start..]);
+    fn widen(self, halves: &[u32; HALVES], upper: u32, room: &mut [WriteOnly<u64>]) {
+        for (line, &halves) in halves.as_chunks::<LINE>().0.iter().enumerate() {
+            // SAFETY: detected, and both types are 32 plain bytes.
+            let vectors = unsafe {
+                // Unpacking works within each half of a vector, and the permutation allows for that.
+                let halves = _mm256_permute4x64_epi64::<0xd8>(transmute::<[u32; LINE], __m256i>(halves));
+                let upper = _mm256_set1_epi32(upper as i32);
+                [_mm256_unpacklo_epi32(halves, upper), _mm256_unpackhi_epi32(halves, upper)]
+            };
+            for (start, words) in [0, LANES].into_iter().zip(vectors) {
+                let start = line * LINE + start;
+                if room.len() >= HALVES {
+                    room[start..start + LANES].copy_from(&Vector(words).to_array());
+                } else {
+                    let start = start.min(room.len());
+                    self.store_partial(Vector(words), &mut room[start..]);
+                }
             }
         }
     }

@@ -136,14 +136,14 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
-    fn widen(self, halves: &[u32; HALVES], base: u64, room: &mut [WriteOnly<u64>]) {
+    fn widen(self, halves: &[u32; HALVES], upper: u32, room: &mut [WriteOnly<u64>]) {
         let fitting = ((1_u32 << room.len().min(HALVES)) - 1).to_le_bytes();
         // SAFETY: detected; both types are 64 plain bytes; only the lanes inside `room` are written.
         unsafe {
-            let base = _mm512_set1_epi64(base as i64);
+            let upper = _mm512_set1_epi64(i64::from(upper) << 32);
             let lines = transmute::<[u32; HALVES], [__m256i; 2]>(*halves);
             for (line, halves) in lines.into_iter().enumerate() {
-                let words = _mm512_add_epi64(_mm512_cvtepu32_epi64(halves), base);
+                let words = _mm512_or_si512(_mm512_cvtepu32_epi64(halves), upper);
                 let start = room.as_mut_ptr().wrapping_add(line * LINE);
                 _mm512_mask_storeu_epi64(start.cast(), fitting[line], words);
             }

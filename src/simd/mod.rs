@@ -73,8 +73,8 @@ pub(crate) trait Simd: Copy + Send + Sync + 'static {
     /// As [`compress`](Self::compress), for 32-bit words.
     fn compress_halves(self, halves: &[u32; HALVES], bits: u16, room: &mut [u32; HALVES]);
 
-    /// Writes `base` plus each of `halves` to `room`, as far as they fit.
-    fn widen(self, halves: &[u32; HALVES], base: u64, room: &mut [WriteOnly<u64>]);
+    /// Writes words with these lower halves and one upper half to `room`, as far as they fit.
+    fn widen(self, halves: &[u32; HALVES], upper: u32, room: &mut [WriteOnly<u64>]);
 
     /// How many of the sorted `keys` are less than `key`.
     fn rank(self, keys: &[u64; WIDTH], key: u64) -> usize;

@@ -69,8 +69,9 @@ impl Simd for Scalar {
     }
 
     #[inline]
-    fn widen(self, halves: &[u32; HALVES], base: u64, room: &mut [WriteOnly<u64>]) {
-        room.iter_mut().zip(halves).for_each(|(slot, &half)| slot.set(base + u64::from(half)));
+    fn widen(self, halves: &[u32; HALVES], upper: u32, room: &mut [WriteOnly<u64>]) {
+        let upper = u64::from(upper) << 32;
+        room.iter_mut().zip(halves).for_each(|(slot, &half)| slot.set(upper | u64::from(half)));
     }
 
     #[inline]

@@ -5,12 +5,15 @@
 //! spill past the last of them. Those from several blocks are then widened in one run.
 
 use super::block::MOST_ROWS;
-use super::column::{Column, Filter, GROUP, widen};
+use super::column::{Column, Filter, GROUP, scan, widen};
 use super::sink::Sink;
 use crate::Flow;
-use crate::simd::{LINE, Scalar, Simd};
+use crate::simd::{LINE, Simd};
 
-const MOST_PICKED: usize = 2 * MOST_ROWS;
+const MOST_PICKED: usize = 512;
+
+/// A bit for each slot of a block.
+type Slots = [u16; MOST_ROWS / GROUP];
 
 /// The sink has all the ids only after [`flush`](Self::flush).
 pub(super) struct Answer<'a, S, K> {
@@ -18,23 +21,23 @@ pub(super) struct Answer<'a, S, K> {
     pub(super) sink: &'a mut K,
     /// An id that is still stored, and must be left out.
     pub(super) omit: Option<u64>,
-    /// The first `len` are the lower halves of ids that share `base`.
+    /// The first `len` are the lower halves of ids that have this upper half.
     picked: [u32; MOST_PICKED + GROUP],
     len: usize,
-    base: u64,
+    upper: u32,
 }
 
 impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
     #[inline(always)]
     pub(super) fn new(simd: S, sink: &'a mut K) -> Self {
-        Self { simd, sink, omit: None, picked: [0; _], len: 0, base: 0 }
+        Self { simd, sink, omit: None, picked: [0; _], len: 0, upper: 0 }
     }
 
     /// Adds the first `len` ids of a column.
     #[inline(always)]
     pub(super) fn add_all(&mut self, ids: Column, len: usize) -> Flow {
         if let Some(omitted) = self.omitted_slot(ids, len) {
-            return self.add_all_but(omitted, ids, len, []);
+            return self.add_all_but(omitted, ids, len, [u16::MAX; _]);
         }
         let simd = self.simd;
         self.sink.take(
@@ -52,30 +55,47 @@ impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
         len: usize,
         filters: [Filter; N],
     ) -> Flow {
-        if let Some(omitted) = self.omitted_slot(ids, len) {
-            return self.add_all_but(omitted, ids, len, filters);
+        let omitted = self.omitted_slot(ids, len);
+        if !K::COUNTS && !ids.is_wide && omitted.is_none() {
+            return self.pick(ids, len, filters);
         }
-        let simd = self.simd;
-        if K::COUNTS || ids.is_wide {
-            let (mut chosen, mut count) = ([0; MOST_ROWS / GROUP], 0);
-            for (group, chosen) in chosen[..len.div_ceil(GROUP)].iter_mut().enumerate() {
-                *chosen = passed(simd, filters, len, group);
-                count += chosen.count_ones() as usize;
-            }
-            return self.add_wide(ids, &chosen, count);
+        let (mut chosen, mut count): (Slots, _) = ([0; _], 0);
+        scan(
+            self.simd,
+            filters,
+            len,
+            #[inline(always)]
+            |group, passed| {
+                chosen[group] = passed & in_use(len - group * GROUP);
+                count += chosen[group].count_ones() as usize;
+            },
+        );
+        match omitted {
+            Some(omitted) => self.add_all_but(omitted, ids, len, chosen),
+            None => self.add_wide(ids, &chosen, count),
         }
-        if self.len + len > MOST_PICKED || self.base != ids.base() {
+    }
+
+    #[inline(always)]
+    fn pick<const N: usize>(&mut self, ids: Column, len: usize, filters: [Filter; N]) -> Flow {
+        if self.len + len > MOST_PICKED || self.upper != ids.upper() {
             self.flush()?;
-            self.base = ids.base();
+            self.upper = ids.upper();
         }
-        let mut count = self.len;
-        for group in 0..len.div_ceil(GROUP) {
-            let chosen = passed(simd, filters, len, group);
-            let room = self.picked[count..].first_chunk_mut().expect("room to spill");
-            simd.compress_halves(ids.halves(group), chosen, room);
-            count += chosen.count_ones() as usize;
-        }
-        self.len = count;
+        let (simd, halves, mut count, mut last) = (self.simd, ids.halves(len), self.len, 0);
+        scan(
+            simd,
+            filters,
+            len,
+            #[inline(always)]
+            |group, passed| {
+                let room = self.picked[count % MOST_PICKED..].first_chunk_mut().expect("room");
+                simd.compress_halves(&halves[group], passed, room);
+                (count, last) = (count + passed.count_ones() as usize, passed);
+            },
+        );
+        // Slots that are not in use were picked last, so they need no test in the loop.
+        self.len = count - (last & !in_use(len.wrapping_sub(1) % GROUP + 1)).count_ones() as usize;
         Flow::Continue(())
     }
 
@@ -88,7 +108,7 @@ impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
             self.sink.take(
                 MOST_ROWS.min(len - start),
                 #[inline(always)]
-                |room| widen(simd, &self.picked[start..], self.base, room),
+                |room| widen(simd, &self.picked[start..], self.upper, room),
             )?;
             start += MOST_ROWS;
         }
@@ -97,7 +117,7 @@ impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
 
     /// Adds the `count` slots of a wide column that are set in `chosen`.
     #[inline(always)]
-    fn add_wide(&mut self, ids: Column, chosen: &[u16], count: usize) -> Flow {
+    fn add_wide(&mut self, ids: Column, chosen: &Slots, count: usize) -> Flow {
         let simd = self.simd;
         self.sink.take(
             count,
@@ -120,29 +140,17 @@ impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
     }
 
     #[cold]
-    fn add_all_but<const N: usize>(
-        &mut self,
-        omitted: usize,
-        ids: Column,
-        len: usize,
-        filters: [Filter; N],
-    ) -> Flow {
-        let mut chosen = [0; MOST_ROWS / GROUP];
-        (0..len.div_ceil(GROUP)).for_each(|group| chosen[group] = passed(Scalar, filters, len, group));
-        chosen[omitted / GROUP] &= !(1 << (omitted % GROUP));
-        let slots = (0..len).filter(|at| chosen[at / GROUP] >> (at % GROUP) & 1 == 1);
+    fn add_all_but(&mut self, omitted: usize, ids: Column, len: usize, chosen: Slots) -> Flow {
+        let is_chosen = |&at: &usize| at != omitted && chosen[at / GROUP] >> (at % GROUP) & 1 == 1;
+        let slots = (0..len).filter(is_chosen);
         self.sink.take(slots.clone().count(), |room| {
             room.iter_mut().zip(slots).for_each(|(id, at)| id.set(ids.get(at)))
         })
     }
 }
 
-/// A bit for each slot of a group that is among the first `len`, and passes every filter.
+/// A bit for each of the first `len` slots of a group.
 #[inline(always)]
-fn passed<S: Simd, const N: usize>(simd: S, filters: [Filter; N], len: usize, group: usize) -> u16 {
-    let mut passed = ((1_u32 << (len - group * GROUP).min(GROUP)) - 1) as u16;
-    for filter in &filters {
-        passed &= filter.passed(simd, group);
-    }
-    passed
+fn in_use(len: usize) -> u16 {
+    ((1_u32 << len.min(GROUP)) - 1) as u16
 }

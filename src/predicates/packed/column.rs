@@ -5,6 +5,8 @@
 //! halves. That halves its memory, the cache lines that a query loads, and its vector comparisons.
 //! Any other column is *wide*.
 
+use std::hint::select_unpredictable;
+
 use crate::memory::view;
 use crate::output::{OutputSlice, WriteOnly};
 use crate::simd::{HALVES, LINE, Simd};
@@ -60,22 +62,16 @@ pub(super) struct Column<'a> {
 }
 
 impl<'a> Column<'a> {
-    /// What to add to a lower half of a narrow column.
+    /// The upper half of the words of a narrow column.
     #[inline(always)]
-    pub(super) fn base(self) -> u64 {
-        self.extent.least >> 32 << 32
+    pub(super) fn upper(self) -> u32 {
+        (self.extent.least >> 32) as u32
     }
 
     #[inline(always)]
     pub(super) fn get(self, at: usize) -> u64 {
         let words = self.lines.as_flattened();
-        if self.is_wide { words[at] } else { self.base() | u64::from(view::<u32>(words)[at]) }
-    }
-
-    /// A group of a narrow column.
-    #[inline(always)]
-    pub(super) fn halves(self, group: usize) -> &'a [u32; GROUP] {
-        view(&self.lines[group]).first_chunk().expect("a line of halves")
+        if self.is_wide { words[at] } else { u64::from(self.upper()) << 32 | u64::from(view::<u32>(words)[at]) }
     }
 
     /// Fills `room` from the first slots.
@@ -85,8 +81,14 @@ impl<'a> Column<'a> {
         if self.is_wide {
             room.copy_from(&words[..room.len()]);
         } else {
-            widen(simd, view(words), self.base(), room);
+            widen(simd, view(words), self.upper(), room);
         }
+    }
+
+    /// The groups of a narrow column that have its first `len` slots.
+    #[inline(always)]
+    pub(super) fn halves(self, len: usize) -> &'a [[u32; GROUP]] {
+        &view(self.lines.as_flattened()).as_chunks().0[..len.div_ceil(GROUP)]
     }
 
     /// A test for the words in `from..=to`, unless the extent shows that there are none.
@@ -99,13 +101,18 @@ impl<'a> Column<'a> {
     /// The first of `len` slots that holds a word.
     #[inline(always)]
     pub(super) fn position<S: Simd>(self, simd: S, len: usize, word: u64) -> Option<usize> {
-        let (filter, mut found) = (self.filter(word, word)?, len);
+        let mut found = len;
         // No early exit: that branch would be mispredicted, and only once its line had loaded.
-        for group in (0..len.div_ceil(GROUP)).rev() {
-            let passed = filter.passed(simd, group);
-            let at = group * GROUP + passed.trailing_zeros() as usize;
-            found = std::hint::select_unpredictable(passed != 0, at, found);
-        }
+        scan(
+            simd,
+            [self.filter(word, word)?],
+            len,
+            #[inline(always)]
+            |group, passed| {
+                let at = group * GROUP + passed.trailing_zeros() as usize;
+                found = found.min(select_unpredictable(passed != 0, at, len));
+            },
+        );
         (found < len).then_some(found)
     }
 }
@@ -118,34 +125,54 @@ pub(super) struct Filter<'a> {
     to: u64,
 }
 
-impl Filter<'_> {
-    /// A bit for each slot of a group whose word is in the range, in use or not.
+/// Calls `visit` with each group that has some of the first `len` slots, and with a bit for each of
+/// its slots, in use or not, that passes every filter. Their columns are equally wide.
     #[inline(always)]
-    pub(super) fn passed<S: Simd>(self, simd: S, group: usize) -> u16 {
-        let Self { column, from, to } = self;
-        if column.is_wide {
-            let [first, second] = &column.lines.as_chunks().0[group];
-            u16::from_le_bytes([simd.within(first, from, to), simd.within(second, from, to)])
+    pub(super) fn scan<S: Simd, const N: usize>(
+        simd: S,
+        filters: [Filter; N],
+        len: usize,
+        mut visit: impl FnMut(usize, u16),
+    ) {
+        if filters[0].column.is_wide {
+            for group in 0..len.div_ceil(GROUP) {
+                let mut passed = u16::MAX;
+                for &Filter { column, from, to } in &filters {
+                    let [low, high] = &column.lines.as_chunks().0[..len.div_ceil(GROUP)][group];
+                    let bits = [simd.within(low, from, to), simd.within(high, from, to)];
+                    passed &= u16::from_le_bytes(bits);
+                }
+                visit(group, passed);
+            }
         } else {
-            simd.halves_within(column.halves(group), from as u32, to as u32)
+            for group in 0..len.div_ceil(GROUP) {
+                let mut passed = u16::MAX;
+                for &Filter { column, from, to } in &filters {
+                    passed &= simd.halves_within(&column.halves(len)[group], from as u32, to as u32);
+                }
+                visit(group, passed);
+            }
         }
     }
-}
 
-/// Fills `room` with `base` plus each of the first `halves`, of which there is a group at least.
+/// Fills `room` from lower `halves`, of which there is a group at least, and one upper half.
 #[inline(always)]
-pub(super) fn widen<S: Simd>(simd: S, halves: &[u32], base: u64, room: &mut [WriteOnly<u64>]) {
-    let group_at = |start: usize| halves[start..].first_chunk().expect("a whole group");
+pub(super) fn widen<S: Simd>(simd: S, halves: &[u32], upper: u32, room: &mut [WriteOnly<u64>]) {
     let Some(last) = room.len().checked_sub(GROUP) else {
-        return simd.widen(group_at(0), base, room);
+        return simd.widen(group_at(halves, 0), upper, room);
     };
     // Every step is a whole group, so there is no remainder to branch on. The first and the last
     // overlap their neighbours, so that the steps between can start on a cache line.
     let start = GROUP - room.as_ptr().addr() / size_of::<u64>() % LINE;
-    simd.widen(group_at(0), base, &mut room[..GROUP]);
+    simd.widen(group_at(halves, 0), upper, &mut room[..GROUP]);
     let groups = halves[start..].as_chunks().0;
     for (room, group) in room[start..].as_chunks_mut::<GROUP>().0.iter_mut().zip(groups) {
-        simd.widen(group, base, room);
+        simd.widen(group, upper, room);
     }
-    simd.widen(group_at(last), base, &mut room[last..][..GROUP]);
+    simd.widen(group_at(halves, last), upper, &mut room[last..][..GROUP]);
+}
+
+#[inline(always)]
+fn group_at(halves: &[u32], start: usize) -> &[u32; GROUP] {
+    halves[start..].first_chunk().expect("a whole group")
 }
