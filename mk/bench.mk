@@ -1,7 +1,7 @@
 # The benchmarks. Those in benches/ print a report, and take these variables:
 #
 #   RACES=pattern            runs the races that a regular expression matches; RACES=^$ lists them
-#                            (paper, scale and thesis have no races, and ignore it)
+#                            (scale and thesis have no races, and ignore it)
 #   RUNS=n                   is the fewest runs that a time is the median of (3)
 #   SHRINK=n                 divides every size, for a quick trial
 #   REPORTS=folder           gets a copy of the report (target/bench)

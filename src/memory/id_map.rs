@@ -96,8 +96,8 @@ impl<V, Id: Copy + Eq + Into<u64>> IdMap<V, Id> {
         if self.len() >= NONE as usize {
             return Err(Shortage::References);
         }
-        self.heads.reserve(BUCKETS_PER_ID)?;
-        self.nodes.reserve(1)
+        self.heads.reserve_snugly(BUCKETS_PER_ID)?;
+        self.nodes.reserve_snugly(1)
     }
 
     /// Adds an id that is not in the map.

@@ -59,6 +59,11 @@ impl<T: Copy> Pool<T> {
         self.links.reserve(fresh)
     }
 
+    /// Makes room for one more node as [`Array::reserve_snugly`] does.
+    pub(crate) fn reserve_snugly(&mut self) -> Result<(), Shortage> {
+        self.nodes.reserve_snugly(usize::from(self.holes == 0))
+    }
+
     #[inline]
     pub(crate) fn allocate(&mut self, node: T) -> Result<u32, Shortage> {
         if self.holes > 0 {

@@ -24,7 +24,12 @@ impl PredicateIndex {
     pub fn new(attribute: AttributeType, options: &Options) -> Result<Self> {
         let budget = Budget::new(options.max_bytes, size_of::<Self>())?;
         let engine = engines::create(options.engine, &Config::new(attribute, options, &budget)?)?;
-        Ok(Self { attribute, storage: Storage::new(engine), records: Records::new(&budget), budget })
+        Ok(Self {
+            attribute,
+            storage: Storage::new(engine),
+            records: Records::new(&budget),
+            budget,
+        })
     }
 
     /// The type of the attribute.

@@ -177,7 +177,8 @@ impl Simd for Avx2 {
             // SAFETY: detected, and both types are 32 plain bytes.
             let vectors = unsafe {
                 // Unpacking works within each half of a vector, and the permutation allows for that.
-                let halves = _mm256_permute4x64_epi64::<0xd8>(transmute::<[u32; LINE], __m256i>(halves));
+                let halves =
+                    _mm256_permute4x64_epi64::<0xd8>(transmute::<[u32; LINE], __m256i>(halves));
                 let upper = _mm256_set1_epi32(upper as i32);
                 [_mm256_unpacklo_epi32(halves, upper), _mm256_unpackhi_epi32(halves, upper)]
             };

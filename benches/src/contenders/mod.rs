@@ -5,10 +5,12 @@
 
 pub mod any;
 mod foreign;
+mod ibs_tree;
 pub mod intervals;
 pub mod json;
 pub mod networks;
 pub mod ordered;
+pub mod predicates;
 pub mod rules;
 pub mod scan;
 pub mod strings;

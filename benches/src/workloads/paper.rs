@@ -16,7 +16,16 @@ pub struct Predicate {
 }
 
 impl Predicate {
-    fn holds(&self, x: i64) -> bool {
+    /// Its lower and upper bound, strict or not. A missing one is the least or greatest number.
+    pub fn ends(&self) -> [i64; 2] {
+        match self.op {
+            SDX_LT | SDX_LE => [i64::MIN, self.a],
+            SDX_GT | SDX_GE => [self.a, i64::MAX],
+            _ => [self.a, self.b],
+        }
+    }
+
+    pub fn holds(&self, x: i64) -> bool {
         let Self { a, b, .. } = *self;
         match self.op {
             SDX_LT => x < a,

@@ -10,6 +10,7 @@ use super::sink::Sink;
 use crate::Flow;
 use crate::simd::{LINE, Simd};
 
+/// A power of two, so that a remainder can stand in for a bounds check.
 const MOST_PICKED: usize = 512;
 
 /// A bit for each slot of a block.
@@ -102,17 +103,24 @@ impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
     /// Hands the picked ids to the sink.
     #[inline(always)]
     pub(super) fn flush(&mut self) -> Flow {
-        let (simd, len) = (self.simd, std::mem::take(&mut self.len));
-        let mut start = 0;
-        while start < len {
-            self.sink.take(
-                MOST_ROWS.min(len - start),
-                #[inline(always)]
-                |room| widen(simd, &self.picked[start..], self.upper, room),
-            )?;
-            start += MOST_ROWS;
+        if self.len == 0 {
+            return Flow::Continue(());
         }
-        Flow::Continue(())
+        let (simd, len) = (self.simd, std::mem::take(&mut self.len));
+        simd.run(
+            #[inline(always)]
+            || {
+                for run in 0..len.div_ceil(MOST_ROWS) {
+                    let start = run * MOST_ROWS;
+                    self.sink.take(
+                        MOST_ROWS.min(len - start),
+                        #[inline(always)]
+                        |room| widen(simd, &self.picked[start..], self.upper, room),
+                    )?;
+                }
+                Flow::Continue(())
+            },
+        )
     }
 
     /// Adds the `count` slots of a wide column that are set in `chosen`.

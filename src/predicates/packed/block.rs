@@ -110,7 +110,10 @@ impl Extents {
 
     #[inline(always)]
     fn with<const KEYS: usize>(self, row: &Row<KEYS>) -> Self {
-        Self { ids: self.ids.with(row.id), keys: row.keys.into_iter().fold(self.keys, Extent::with) }
+        Self {
+            ids: self.ids.with(row.id),
+            keys: row.keys.into_iter().fold(self.keys, Extent::with),
+        }
     }
 }
 
@@ -155,7 +158,7 @@ impl<const KEYS: usize, const LINES: usize> Block<KEYS, LINES> {
     }
 
     #[inline(always)]
-    pub(super) fn row(&self, fill: Fill, at: usize) -> Row<KEYS> {
+    fn row(&self, fill: Fill, at: usize) -> Row<KEYS> {
         let mut row = Row { id: self.ids(fill).get(at), ..Row::BLANK };
         for key in 0..KEYS {
             row.keys[key] = self.keys(fill, key).get(at);
@@ -163,11 +166,17 @@ impl<const KEYS: usize, const LINES: usize> Block<KEYS, LINES> {
         row
     }
 
-    #[inline(always)]
-    pub(super) fn rows(&self, fill: Fill) -> impl Iterator<Item = Row<KEYS>> {
-        (0..fill.len()).map(
-#[inline(always)]
-move |at| self.row(fill, at))
+    /// Copies the rows to the start of `room`, and returns that part of it.
+    pub(super) fn read<'a, T: From<Row<KEYS>>>(
+        &self,
+        fill: Fill,
+        room: &'a mut [T],
+    ) -> &'a mut [T] {
+        let rows = &mut room[..fill.len()];
+        for (at, row) in rows.iter_mut().enumerate() {
+            *row = self.row(fill, at).into();
+        }
+        rows
     }
 
     /// A row of a block that is not empty, for a caller who has not found its fill.
@@ -177,7 +186,21 @@ move |at| self.row(fill, at))
 
     #[inline(always)]
     pub(super) fn has_room_for(&self, fill: Fill, row: Row<KEYS>) -> bool {
-        fill.len() < Self::layout_for(self.header.extents.with(&row)).capacity()
+        let layout = if self.suits(fill, row) { fill } else { self.layout_with(row) };
+        fill.len() < layout.capacity()
+    }
+
+    /// Whether the columns can take a row as they are.
+    #[inline(always)]
+    fn suits(&self, fill: Fill, row: Row<KEYS>) -> bool {
+        let Extents { ids, keys } = self.header.extents;
+        (fill.has_wide_ids || ids.shares_upper_half(row.id))
+            && (fill.has_wide_keys || row.keys.iter().all(|&key| keys.shares_upper_half(key)))
+    }
+
+    #[cold]
+    fn layout_with(&self, row: Row<KEYS>) -> Fill {
+        Self::layout_for(self.header.extents.with(&row))
     }
 
     /// How many rows a block could hold if it had the rows of this one and of another.
@@ -191,19 +214,19 @@ move |at| self.row(fill, at))
     #[inline(always)]
     #[must_use]
     pub(super) fn push(&mut self, fill: Fill, row: Row<KEYS>) -> Fill {
-        let extents = self.header.extents.with(&row);
-        if (extents.ids.is_wide(), extents.keys.is_wide()) != (fill.has_wide_ids, fill.has_wide_keys)
-        {
-            return self.push_wider(fill, row);
+        if !self.suits(fill, row) {
+            return self.push_by_rewriting(fill, row);
         }
-        self.header.extents = extents;
+        self.header.extents = self.header.extents.with(&row);
         self.set(fill, fill.len(), row);
         fill.with_len(fill.len() + 1)
     }
 
     #[cold]
-    fn push_wider(&mut self, fill: Fill, row: Row<KEYS>) -> Fill {
-        self.write(gather(self.rows(fill).chain([row]), &mut [Row::BLANK; MOST_ROWS]))
+    fn push_by_rewriting(&mut self, fill: Fill, row: Row<KEYS>) -> Fill {
+        let rows = &mut [row; MOST_ROWS];
+        self.read(fill, rows);
+        self.write(&rows[..=fill.len()])
     }
 
     /// Takes out the row with an id, if it is here.
@@ -267,9 +290,15 @@ move |at| self.row(fill, at))
     /// branch on the length.
     #[inline(always)]
     fn prefetch_column(&self, fill: Fill, place: Place) {
-        let last = place.line_of(fill.len().saturating_sub(1));
-        for line in place.line..place.line_of(fill.capacity()) {
-            self.prefetch_line(line.min(last));
+        let start = self.lines.as_ptr().wrapping_add(place.line).cast::<u8>();
+        let last = (place.line_of(fill.len().saturating_sub(1)) - place.line) * size_of::<Line>();
+        let load =
+            |line: usize| prefetch_line(start.wrapping_add(last.min(line * size_of::<Line>())));
+        // With constant ends, these loops are unrolled.
+        let [narrow, wide] = const { [LINES / (1 + KEYS), 2 * (LINES / (2 + KEYS))] };
+        (0..narrow).for_each(load);
+        if place.is_wide {
+            (narrow..wide).for_each(load);
         }
     }
 
@@ -319,24 +348,16 @@ move |at| self.row(fill, at))
         }
     }
 
+    /// Checks the invariants, and returns the rows.
     #[cfg(feature = "testing")]
-    pub(super) fn validate(&self, fill: Fill) {
+    pub(super) fn validate(&self, fill: Fill) -> Vec<Row<KEYS>> {
         let Extents { ids, keys } = self.header.extents;
         assert_eq!(fill, Self::layout_for(self.header.extents).with_len(fill.len()));
         assert!(fill.len() <= fill.capacity());
-        for row in self.rows(fill) {
+        let rows = Vec::from_iter((0..fill.len()).map(|at| self.row(fill, at)));
+        for row in &rows {
             assert!(ids.holds(row.id) && row.keys.iter().all(|&key| keys.holds(key)));
         }
+        rows
     }
-}
-
-/// Copies rows to the start of `room`, and returns that part of it.
-#[inline(always)]
-pub(super) fn gather<T>(rows: impl Iterator<Item = T>, room: &mut [T]) -> &mut [T] {
-    let mut len = 0;
-    for row in rows {
-        room[len] = row;
-        len += 1;
-    }
-    &mut room[..len]
 }

@@ -5,8 +5,6 @@
 //! halves. That halves its memory, the cache lines that a query loads, and its vector comparisons.
 //! Any other column is *wide*.
 
-use std::hint::select_unpredictable;
-
 use crate::memory::view;
 use crate::output::{OutputSlice, WriteOnly};
 use crate::simd::{HALVES, LINE, Simd};
@@ -42,6 +40,12 @@ impl Extent {
         self.least >> 32 < self.greatest >> 32
     }
 
+    /// Whether a word has the upper half of the least.
+    #[inline(always)]
+    pub(super) fn shares_upper_half(self, word: u64) -> bool {
+        (self.least ^ word) >> 32 == 0
+    }
+
     #[inline(always)]
     pub(super) fn is_within(self, from: u64, to: u64) -> bool {
         (from <= self.least) & (self.greatest <= to)
@@ -71,7 +75,11 @@ impl<'a> Column<'a> {
     #[inline(always)]
     pub(super) fn get(self, at: usize) -> u64 {
         let words = self.lines.as_flattened();
-        if self.is_wide { words[at] } else { u64::from(self.upper()) << 32 | u64::from(view::<u32>(words)[at]) }
+        if self.is_wide {
+            words[at]
+        } else {
+            u64::from(self.upper()) << 32 | u64::from(view::<u32>(words)[at])
+        }
     }
 
     /// Fills `room` from the first slots.
@@ -79,7 +87,12 @@ impl<'a> Column<'a> {
     pub(super) fn copy_to<S: Simd>(self, simd: S, room: &mut [WriteOnly<u64>]) {
         let words = self.lines.as_flattened();
         if self.is_wide {
-            room.copy_from(&words[..room.len()]);
+            copy_groups(
+                words,
+                room,
+                #[inline(always)]
+                |group, room| room.copy_from(&group[..room.len()]),
+            );
         } else {
             widen(simd, view(words), self.upper(), room);
         }
@@ -101,19 +114,15 @@ impl<'a> Column<'a> {
     /// The first of `len` slots that holds a word.
     #[inline(always)]
     pub(super) fn position<S: Simd>(self, simd: S, len: usize, word: u64) -> Option<usize> {
-        let mut found = len;
-        // No early exit: that branch would be mispredicted, and only once its line had loaded.
-        scan(
-            simd,
-            [self.filter(word, word)?],
-            len,
-            #[inline(always)]
-            |group, passed| {
-                let at = group * GROUP + passed.trailing_zeros() as usize;
-                found = found.min(select_unpredictable(passed != 0, at, len));
-            },
-        );
-        (found < len).then_some(found)
+        let filter = self.filter(word, word)?;
+        for group in 0..len.div_ceil(GROUP) {
+            let passed = filter.passed(simd, self.is_wide, len, group);
+            if passed != 0 {
+                return Some(group * GROUP + passed.trailing_zeros() as usize)
+                    .filter(|&at| at < len);
+            }
+        }
+        None
     }
 }
 
@@ -125,54 +134,85 @@ pub(super) struct Filter<'a> {
     to: u64,
 }
 
-/// Calls `visit` with each group that has some of the first `len` slots, and with a bit for each of
-/// its slots, in use or not, that passes every filter. Their columns are equally wide.
+impl Filter<'_> {
+    /// A bit for each slot of a group whose word is in the range, in use or not. The group has
+    /// some of the first `len` slots.
     #[inline(always)]
-    pub(super) fn scan<S: Simd, const N: usize>(
-        simd: S,
-        filters: [Filter; N],
-        len: usize,
-        mut visit: impl FnMut(usize, u16),
-    ) {
-        if filters[0].column.is_wide {
-            for group in 0..len.div_ceil(GROUP) {
-                let mut passed = u16::MAX;
-                for &Filter { column, from, to } in &filters {
-                    let [low, high] = &column.lines.as_chunks().0[..len.div_ceil(GROUP)][group];
-                    let bits = [simd.within(low, from, to), simd.within(high, from, to)];
-                    passed &= u16::from_le_bytes(bits);
-                }
-                visit(group, passed);
-            }
+    fn passed<S: Simd>(self, simd: S, is_wide: bool, len: usize, group: usize) -> u16 {
+        let Self { column, from, to } = self;
+        if is_wide {
+            let [low, high] = &column.lines.as_chunks().0[..len.div_ceil(GROUP)][group];
+            u16::from_le_bytes([simd.within(low, from, to), simd.within(high, from, to)])
         } else {
-            for group in 0..len.div_ceil(GROUP) {
-                let mut passed = u16::MAX;
-                for &Filter { column, from, to } in &filters {
-                    passed &= simd.halves_within(&column.halves(len)[group], from as u32, to as u32);
-                }
-                visit(group, passed);
-            }
+            simd.halves_within(&column.halves(len)[group], from as u32, to as u32)
         }
     }
+}
+
+/// Calls `visit` with each group that has some of the first `len` slots, and with a bit for each of
+/// its slots, in use or not, that passes every filter. Their columns are equally wide.
+#[inline(always)]
+pub(super) fn scan<S: Simd, const N: usize>(
+    simd: S,
+    filters: [Filter; N],
+    len: usize,
+    visit: impl FnMut(usize, u16),
+) {
+    // The compiler would not make a loop for each width by itself.
+    match filters[0].column.is_wide {
+        true => scan_as(true, simd, filters, len, visit),
+        false => scan_as(false, simd, filters, len, visit),
+    }
+}
+
+#[inline(always)]
+fn scan_as<S: Simd, const N: usize>(
+    is_wide: bool,
+    simd: S,
+    filters: [Filter; N],
+    len: usize,
+    mut visit: impl FnMut(usize, u16),
+) {
+    for group in 0..len.div_ceil(GROUP) {
+        let mut passed = u16::MAX;
+        for filter in &filters {
+            passed &= filter.passed(simd, is_wide, len, group);
+        }
+        visit(group, passed);
+    }
+}
 
 /// Fills `room` from lower `halves`, of which there is a group at least, and one upper half.
 #[inline(always)]
 pub(super) fn widen<S: Simd>(simd: S, halves: &[u32], upper: u32, room: &mut [WriteOnly<u64>]) {
-    let Some(last) = room.len().checked_sub(GROUP) else {
-        return simd.widen(group_at(halves, 0), upper, room);
-    };
+    copy_groups(
+        halves,
+        room,
+        #[inline(always)]
+        |group, room| simd.widen(group, upper, room),
+    );
+}
+
+/// Fills `room` from the first `items`. `copy` is given room for a group, or for all if that is less.
+#[inline(always)]
+fn copy_groups<T>(
+    items: &[T],
+    room: &mut [WriteOnly<u64>],
+    copy: impl Fn(&[T; GROUP], &mut [WriteOnly<u64>]),
+) {
+    let Some(last) = room.len().checked_sub(GROUP) else { return copy(group_at(items, 0), room) };
     // Every step is a whole group, so there is no remainder to branch on. The first and the last
     // overlap their neighbours, so that the steps between can start on a cache line.
     let start = GROUP - room.as_ptr().addr() / size_of::<u64>() % LINE;
-    simd.widen(group_at(halves, 0), upper, &mut room[..GROUP]);
-    let groups = halves[start..].as_chunks().0;
+    copy(group_at(items, 0), &mut room[..GROUP]);
+    let groups = items[start..].as_chunks().0;
     for (room, group) in room[start..].as_chunks_mut::<GROUP>().0.iter_mut().zip(groups) {
-        simd.widen(group, upper, room);
+        copy(group, room);
     }
-    simd.widen(group_at(halves, last), upper, &mut room[last..][..GROUP]);
+    copy(group_at(items, last), &mut room[last..][..GROUP]);
 }
 
 #[inline(always)]
-fn group_at(halves: &[u32], start: usize) -> &[u32; GROUP] {
-    halves[start..].first_chunk().expect("a whole group")
+fn group_at<T>(items: &[T], start: usize) -> &[T; GROUP] {
+    items[start..].first_chunk().expect("a whole group")
 }

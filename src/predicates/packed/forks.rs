@@ -22,9 +22,9 @@
 
 use std::hint::select_unpredictable;
 
-use super::Range;
 use super::answer::Answer;
 use super::block::Row;
+use super::bucket::Range;
 use super::directory::Position;
 use super::list::{Blocks, List};
 use super::runs::Runs;
@@ -100,6 +100,11 @@ impl Forks {
         Self { levels: Array::new(budget), present: 0 }
     }
 
+    #[inline(always)]
+    pub(super) fn has_level(&self, bit: u32) -> bool {
+        self.present >> bit & 1 == 1
+    }
+
     /// Forgets the blocks, which the caller frees.
     pub(super) fn clear(&mut self) {
         self.levels.clear();
@@ -111,11 +116,11 @@ impl Forks {
         &mut self,
         simd: S,
         blocks: &mut Blocks,
-        Range { id, low, high }: Range,
+        range @ Range { id, low, high }: Range,
     ) -> Result<(), Shortage> {
-        let bit = (low ^ high).ilog2();
+        let bit = range.level();
         let index = self.level_index(bit);
-        if self.present >> bit & 1 == 0 {
+        if !self.has_level(bit) {
             self.add_level(bit)?;
         }
         let level = &mut self.levels[index];
@@ -140,9 +145,9 @@ impl Forks {
         &self,
         simd: S,
         blocks: &Blocks,
-        Range { id, low, high }: Range,
+        range @ Range { id, low, high }: Range,
     ) -> Location {
-        let level = self.level_index((low ^ high).ilog2());
+        let level = self.level_index(range.level());
         let Level { by_low, by_high, .. } = &self.levels[level];
         let low = by_low.prepare_removal(simd, blocks, low, id);
         Location { level, low, high: by_high.prepare_removal(simd, blocks, high, id) }
@@ -209,8 +214,8 @@ impl Forks {
 
     #[cold]
     fn add_level(&mut self, bit: u32) -> Result<(), Shortage> {
-        let [by_low, by_high] =
-            [0, 1].map(|side| List::new(FIRST_TAG + 2 * bit as u8 + side, self.levels.budget()));
+        let [by_low, by_high] = [0, 1]
+            .map(|side| List::new(FIRST_TAG + 2 * bit as u8 + side, bit, self.levels.budget()));
         self.levels.insert(self.level_index(bit), Level { bit, reach: 0, by_low, by_high })?;
         self.present |= 1 << bit;
         Ok(())

@@ -17,11 +17,13 @@
 //!   once however many pairs share the key.
 //! - A full block splits at its median, or near one end if keys seem to be inserted in order, so
 //!   that sorted input leaves nearly full blocks.
+//! - It rather splits where runs will end, if that is near the median. A search then copies the
+//!   block at that end whole.
 //! - A block under a quarter full merges with a neighbour if they fit, so that memory goes back.
 //!
 //! No block is empty, and an id is in a list at most once.
 
-use super::block::{Block, MOST_ROWS, Row, gather};
+use super::block::{Block, MOST_ROWS, Row};
 use super::directory::{Directory, Entry, Position};
 use super::merge::merge;
 use crate::memory::{Budget, Pool, Shortage};
@@ -35,11 +37,13 @@ pub(super) type Blocks = Pool<ListBlock>;
 pub(super) struct List {
     pub(super) directory: Directory<u64>,
     pub(super) tag: u8,
+    /// The keys that agree from this bit up are a *stretch*. Most runs end where one does.
+    stretch_bit: u8,
 }
 
 impl List {
-    pub(super) fn new(tag: u8, budget: &Budget) -> Self {
-        Self { directory: Directory::new(budget), tag }
+    pub(super) fn new(tag: u8, stretch_bit: u32, budget: &Budget) -> Self {
+        Self { directory: Directory::new(budget), tag, stretch_bit: stretch_bit as u8 }
     }
 
     #[inline(always)]
@@ -145,6 +149,7 @@ impl List {
     }
 
     fn allocate(&self, blocks: &mut Blocks) -> Result<Entry, Shortage> {
+        blocks.reserve_snugly()?;
         Ok(Entry { block: blocks.allocate(Block::new(self.tag.into()))?, fill: ListBlock::EMPTY })
     }
 
@@ -164,9 +169,8 @@ impl List {
         inserted: Row<1>,
     ) -> Result<Position, Shortage> {
         let (full, room) = (self.directory.entry(position), &mut [Row::BLANK; MOST_ROWS]);
-        let rows = gather(blocks[full.block].rows(full.fill), room);
-        let kept = self.aim_of_split(rows, position, inserted);
-        let last = *rows.select_nth_unstable_by_key(kept - 1, sort_key).1;
+        let rows = blocks[full.block].read(full.fill, room);
+        let (kept, last) = self.partition(rows, self.aim_of_split(rows, position, inserted));
 
         let fresh = self.allocate(blocks)?;
         let [lower, upper] = (self.directory.divide(position, (last.keys[0], last.id), fresh))
@@ -174,6 +178,27 @@ impl List {
         self.directory.set_fill(lower, blocks[fresh.block].write(&rows[..kept]));
         self.directory.set_fill(upper, blocks[full.block].write(&rows[kept..]));
         Ok(if sort_key(&inserted) <= sort_key(&last) { lower } else { upper })
+    }
+
+    /// Moves about `aim` of the least rows to the front. Returns their number, and a bound for them.
+    fn partition(&self, rows: &mut [Row<1>], aim: usize) -> (usize, Row<1>) {
+        let stretch = |row: &Row<1>| row.keys[0] >> self.stretch_bit;
+        let len = rows.len();
+        let (lower, &mut last, upper) = rows.select_nth_unstable_by_key(aim - 1, sort_key);
+        if aim != len / 2 {
+            return (aim, last);
+        }
+        let start = lower.iter().filter(|row| stretch(row) < stretch(&last)).count();
+        let end = aim + upper.iter().filter(|row| stretch(row) == stretch(&last)).count();
+        let edge = if aim - start < end - aim { start } else { end };
+        if edge.abs_diff(aim) > len * 3 / 10 {
+            return (aim, last);
+        }
+        if edge != aim {
+            rows.select_nth_unstable_by_key(edge, sort_key);
+        }
+        let next = rows[edge..].iter().map(stretch).min().expect("some are left");
+        (edge, Row { keys: [(next << self.stretch_bit) - 1], id: u64::MAX })
     }
 
     /// How many rows of a full block should go to its lower half. Keys inserted in order all land

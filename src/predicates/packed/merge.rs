@@ -1,6 +1,6 @@
 //! Joins sparse neighbours in a directory, so that memory goes back. It allocates nothing.
 
-use super::block::{Block, MOST_ROWS, Row, gather};
+use super::block::{Block, MOST_ROWS, Row};
 use super::directory::{Directory, Position};
 use crate::memory::Pool;
 
@@ -20,10 +20,15 @@ pub(super) fn merge<T: Copy + Ord, const KEYS: usize, const LINES: usize>(
     let should_merge = lower.fill.len().min(upper.fill.len()) == 0
         || fit(upper.fill.capacity()) && fit(source.capacity_with(target));
     if should_merge {
-        let rows = target.rows(upper.fill).chain(source.rows(lower.fill).filter(wanted));
-        let room = &mut [Row::BLANK; MOST_ROWS];
-        let rows = gather(rows, room);
-        directory.set_fill(positions[1], target.write(rows));
+        let rows = &mut [Row::BLANK; MOST_ROWS];
+        let (mut len, end) = (upper.fill.len(), upper.fill.len() + lower.fill.len());
+        target.read(upper.fill, rows);
+        source.read(lower.fill, &mut rows[len..]);
+        for at in upper.fill.len()..end {
+            rows[len] = rows[at];
+            len += usize::from(wanted(&rows[at]));
+        }
+        directory.set_fill(positions[1], target.write(&rows[..len]));
         directory.remove(positions[0]);
         blocks.free(lower.block);
     }

@@ -19,6 +19,8 @@
 //! - When few match, the time goes into cache misses, and the interval tree ([`forks`]) searches a
 //!   list at each of its levels. So ranges that overlap few others go to [`slabs`], where a query
 //!   reads one bucket. Every range tries the slabs first.
+//! - In a small index, the time goes into visiting levels. So a query finds all its [`runs`] before
+//!   it reads any, and the ranges of thin levels stay [`unindexed`].
 //! - A batch of queries finds all its buckets before it reads any, so that the misses overlap.
 //! - A deletion from a large index is finished during the next change, for the same reason. See
 //!   [`removal`].
@@ -27,6 +29,7 @@
 
 mod answer;
 mod block;
+mod bucket;
 mod column;
 mod directory;
 mod forks;
@@ -36,6 +39,7 @@ mod removal;
 mod runs;
 mod sink;
 mod slabs;
+mod unindexed;
 #[cfg(feature = "testing")]
 mod validate;
 
@@ -47,6 +51,7 @@ use crate::simd::{Simd, with_widest_simd};
 use crate::walk::{IdBuffer, IdVisitor};
 use crate::{Flow, Result};
 use answer::Answer;
+use bucket::Range;
 use directory::Entry;
 use forks::{ALL_LEVELS, Forks};
 use list::{Blocks, List};
@@ -54,13 +59,17 @@ use removal::Deferred;
 use runs::Runs;
 use sink::{Counter, Emitter, First, Sink};
 use slabs::Slabs;
+use unindexed::Unindexed;
 
 pub(crate) fn create(config: &Config) -> Result<Charged<dyn Engine>> {
     with_widest_simd!(simd => Packed::new(simd, &config.budget).boxed(&config.budget))
 }
 
-/// The token of a range that went straight to the forks, so that removal can skip the slabs.
-const IN_FORKS: Token = 1;
+/// The token of a range that the slabs refused, so that removal can skip them.
+const NOT_IN_SLABS: Token = 1;
+
+/// Up to this many blocks or buckets are likely to be in the cache.
+const CACHED_BLOCKS: usize = 256;
 
 /// How many keys ahead of the one being answered a batch starts loading buckets.
 const LOOKAHEAD: usize = 3;
@@ -74,18 +83,12 @@ const NOT_EQUAL: usize = 3;
 struct Packed<S> {
     simd: S,
     slabs: Slabs,
+    unindexed: Unindexed,
     forks: Forks,
     lists: [List; 4],
     /// The blocks of `lists` and of the forks' lists.
     blocks: Blocks,
     deferred: Option<Deferred>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Range {
-    id: u64,
-    low: u64,
-    high: u64,
 }
 
 /// Where a predicate belongs: in one of `Packed::lists` under a key, or with the ranges.
@@ -112,11 +115,17 @@ impl<S: Simd> Packed<S> {
         Self {
             simd,
             slabs: Slabs::new(budget),
+            unindexed: Unindexed::EMPTY,
             forks: Forks::new(budget),
-            lists: std::array::from_fn(|tag| List::new(tag as u8, budget)),
+            lists: std::array::from_fn(|tag| List::new(tag as u8, 0, budget)),
             blocks: Blocks::new(budget),
             deferred: None,
         }
+    }
+
+    #[inline(always)]
+    fn is_small(&self) -> bool {
+        self.blocks.len() + self.slabs.buckets.len() <= CACHED_BLOCKS
     }
 
     /// Readies an answer for a query of `low..=high`.
@@ -125,15 +134,17 @@ impl<S: Simd> Packed<S> {
         answer.omit = if K::COUNTS { None } else { self.deferred_id_in(low, high) };
     }
 
-    /// Finds the predicates in the lists, and in some levels of the forks, that hold some key in `low..=high`.
+    /// Finds the predicates that hold some key in `low..=high`, but for those in the slabs and in
+    /// the other levels of the forks.
     #[inline(always)]
-    fn search_lists(
+    fn search_outside_slabs(
         &self,
         levels: u64,
         low: u64,
         high: u64,
         answer: &mut Answer<S, impl Sink>,
     ) -> Flow {
+        self.unindexed.search(low, high, answer)?;
         if self.blocks.len() == 0 {
             return Flow::Continue(());
         }
@@ -168,7 +179,7 @@ impl<S: Simd> Packed<S> {
     #[inline(always)]
     fn answer_key(&self, key: u64, slab: Option<Entry>, answer: &mut Answer<S, impl Sink>) -> Flow {
         self.begin(key, key, answer);
-        self.search_lists(ALL_LEVELS, key, key, answer)?;
+        self.search_outside_slabs(ALL_LEVELS, key, key, answer)?;
         self.slabs.stab(slab, key, answer)?;
         answer.flush()
     }
@@ -177,26 +188,41 @@ impl<S: Simd> Packed<S> {
 impl<S: Simd> Engine for Packed<S> {
     fn insert(&mut self, id: u64, shape: Shape) -> Result<Token> {
         self.finish_deferred();
-        let Self { simd, ref mut slabs, ref mut forks, ref mut lists, ref mut blocks, .. } = *self;
+        let is_small = self.is_small();
+        let Self { simd, slabs, unindexed, forks, lists, blocks, .. } = self;
+        let simd = *simd;
+        let add_to_forks = |forks: &mut Forks, blocks: &mut Blocks, range| {
+            simd.run(
+                #[inline(always)]
+                || forks.insert(simd, blocks, range),
+            )
+        };
+        if !is_small && !unindexed.is_empty() {
+            unindexed.evict_a_level(&mut |range| add_to_forks(forks, blocks, range))?;
+        }
         simd.run(
             #[inline(always)]
-            || {
-                match Storage::of(id, shape) {
-                    Storage::List(list, key) => lists[list].insert(simd, blocks, key, id)?,
-                    Storage::Range(range) => {
-                        let evict = &mut |range| {
-                            simd.run(
-                                #[inline(always)]
-                                || forks.insert(simd, blocks, range),
-                            )
-                        };
-                        if !slabs.insert(simd, range, evict)? {
-                            forks.insert(simd, blocks, range)?;
-                            return Ok(IN_FORKS);
-                        }
-                    }
+            || match Storage::of(id, shape) {
+                Storage::List(list, key) => {
+                    lists[list].insert(simd, blocks, key, id)?;
+                    Ok(0)
                 }
-                Ok(0)
+                Storage::Range(range) => {
+                    let mut add_elsewhere = |range: Range| {
+                        while is_small && !forks.has_level(range.level()) {
+                            if unindexed.insert(range, forks.levels.budget())? {
+                                return Ok(());
+                            }
+                            unindexed.evict_a_level(&mut |it| add_to_forks(forks, blocks, it))?;
+                        }
+                        add_to_forks(forks, blocks, range)
+                    };
+                    if slabs.insert(simd, range, &mut add_elsewhere)? {
+                        return Ok(0);
+                    }
+                    add_elsewhere(range)?;
+                    Ok(NOT_IN_SLABS)
+                }
             },
         )
     }
@@ -212,6 +238,7 @@ impl<S: Simd> Engine for Packed<S> {
     fn clear(&mut self) {
         self.deferred = None;
         self.slabs.clear();
+        self.unindexed = Unindexed::EMPTY;
         self.forks.clear();
         self.lists.iter_mut().for_each(List::clear);
         self.blocks.clear();
@@ -238,7 +265,7 @@ impl<S: Simd> Engine for Packed<S> {
         Some(self.simd.run(
             #[inline(always)]
             || {
-                self.search_lists(ALL_LEVELS, low, high, answer)?;
+                self.search_outside_slabs(ALL_LEVELS, low, high, answer)?;
                 self.slabs.overlap(self.slabs.position_of(self.simd, low), low, high, answer)?;
                 answer.flush()
             },
@@ -282,7 +309,9 @@ impl<S: Simd> Engine for Packed<S> {
                 let first = &mut First;
                 let any = &mut Answer::new(simd, first);
                 let levels = self.forks.levels_in(&self.blocks, (least, greatest), any);
-                let has_others = levels != 0 || !self.lists.iter().all(List::is_empty);
+                let has_others = levels != 0
+                    || !self.lists.iter().all(List::is_empty)
+                    || self.unindexed.search(least, greatest, any).is_break();
                 let slab = self.slabs.position_of(simd, least);
                 if !has_others && self.slabs.overlap(slab, least, greatest, any).is_continue() {
                     return ends.iter_mut().for_each(|end| end.set(buffer.total));
@@ -295,7 +324,7 @@ impl<S: Simd> Engine for Packed<S> {
                 for ((&(low, high), slab), end) in ranges.iter().zip(slabs).zip(ends) {
                     self.begin(low, high, answer);
                     if has_others {
-                        let _ = self.search_lists(levels, low, high, answer);
+                        let _ = self.search_outside_slabs(levels, low, high, answer);
                     }
                     let _ = self.slabs.overlap(slab, low, high, answer);
                     let _ = answer.flush();

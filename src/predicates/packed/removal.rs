@@ -14,13 +14,11 @@
 //! The price is that one deleted predicate may still be stored, and every query must leave its id
 //! out. A small index has no misses to hide, so it deletes at once.
 
+use super::bucket::Range;
 use super::directory::Position;
-use super::{IN_FORKS, Packed, Range, Storage, forks, slabs};
+use super::{NOT_IN_SLABS, Packed, Storage, forks, slabs};
 use crate::predicates::engine::{Shape, Token};
 use crate::simd::Simd;
-
-/// With more blocks and buckets than this, the one that a removal needs is seldom in the cache.
-const CACHED_NODES: usize = 256;
 
 /// A predicate that is deleted but still stored.
 #[derive(Clone, Copy)]
@@ -35,8 +33,9 @@ pub(super) struct Deferred {
 #[derive(Clone, Copy)]
 enum Location {
     List(usize, Position),
+    Unindexed,
     Forks(forks::Location),
-    /// The slabs that the range touches. If it is not in them, it was evicted to the forks.
+    /// The slabs that the range touches. If it is not in them, it was evicted.
     Slabs(slabs::Location, Range),
 }
 
@@ -53,7 +52,7 @@ impl<S: Simd> Packed<S> {
     pub(super) fn defer_removal(&mut self, id: u64, shape: Shape, token: Token) {
         self.finish_deferred();
         self.deferred = Some(Deferred { id, shape, token, location: None });
-        if self.blocks.len() + self.slabs.buckets.len() <= CACHED_NODES {
+        if self.is_small() {
             self.finish_deferred();
         }
     }
@@ -91,29 +90,39 @@ impl<S: Simd> Packed<S> {
                 Location::List(list, self.lists[list].prepare_removal(simd, blocks, key, id))
             }
             Storage::Range(range) => {
-                match if token == IN_FORKS { None } else { self.slabs.prepare_removal(simd, range) }
+                if token != NOT_IN_SLABS
+                    && let Some(location) = self.slabs.prepare_removal(simd, range)
                 {
-                    Some(location) => Location::Slabs(location, range),
-                    None => Location::Forks(self.forks.prepare_removal(simd, blocks, range)),
+                    return Location::Slabs(location, range);
                 }
+                self.locate_outside_slabs(range)
             }
         }
     }
 
     #[inline(always)]
-    fn remove_at(&mut self, location: Location, id: u64) {
+    fn locate_outside_slabs(&self, range: Range) -> Location {
+        if self.unindexed.has(self.simd, range.id) {
+            return Location::Unindexed;
+        }
+        Location::Forks(self.forks.prepare_removal(self.simd, &self.blocks, range))
+    }
+
+    #[inline(always)]
+    fn remove_at(&mut self, mut location: Location, id: u64) {
         let (simd, held) = (self.simd, self.blocks.len());
+        if let Location::Slabs(slabs, range) = location
+            && !self.slabs.remove_at(simd, slabs, range)
+        {
+            location = self.locate_outside_slabs(range);
+        }
         match location {
             Location::List(list, position) => {
                 self.lists[list].remove_at(simd, &mut self.blocks, position, id)
             }
             Location::Forks(location) => self.forks.remove_at(simd, &mut self.blocks, location, id),
-            Location::Slabs(location, range) => {
-                if !self.slabs.remove_at(simd, location, range) {
-                    let location = self.forks.prepare_removal(simd, &self.blocks, range);
-                    self.forks.remove_at(simd, &mut self.blocks, location, id);
-                }
-            }
+            Location::Unindexed => self.unindexed.remove(simd, id),
+            Location::Slabs(..) => {}
         }
         if self.blocks.len() < held {
             self.compact();

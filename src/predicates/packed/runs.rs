@@ -5,6 +5,7 @@
 //! in turn. Searches made one after another have no such branches between them, and overlap. So do
 //! the cache misses of the blocks that they find.
 
+use super::CACHED_BLOCKS;
 use super::answer::Answer;
 use super::block::Fill;
 use super::directory::{Directory, Entry, Position, total_len};
@@ -18,9 +19,6 @@ const MOST_RUNS: usize = 8;
 
 /// How many blocks are loaded ahead of the one being copied.
 const LOOKAHEAD: usize = 3;
-
-/// Up to this many blocks are likely to be in the cache, so they are not prefetched.
-const CACHED_BLOCKS: usize = 400;
 
 /// A block at an end of a run, in which only the keys in `from..=to` count.
 #[derive(Clone, Copy)]

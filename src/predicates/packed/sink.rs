@@ -40,19 +40,14 @@ impl Sink for Emitter<'_, '_> {
 impl Sink for IdBuffer<'_> {
     #[inline(always)]
     fn take(&mut self, count: usize, write: impl FnOnce(&mut [WriteOnly<u64>])) -> Flow {
-        match self.claim(count) {
-            Some(room) => write(room),
-            None => take_what_fits(self, count, write),
-        }
-        Flow::Continue(())
+        // A run that does not fit is written aside, and then as much of it as does is copied.
+        let mut aside = None;
+        write(match self.claim(count) {
+            Some(room) => room,
+            None => write_only(&mut aside.insert([0; MOST_ROWS])[..count]),
+        });
+        aside.as_ref().map_or(Flow::Continue(()), |run| self.extend(&run[..count]))
     }
-}
-
-#[inline(always)]
-fn take_what_fits(buffer: &mut IdBuffer, count: usize, write: impl FnOnce(&mut [WriteOnly<u64>])) {
-    let run = &mut [0; MOST_ROWS][..count];
-    write(write_only(run));
-    let _ = buffer.extend(run);
 }
 
 pub(super) struct Counter(pub(super) u64);

@@ -14,13 +14,14 @@
 //!   refused. One that a cut would leave in three, or that lies across a cut which cannot thin out
 //!   the bucket, is *evicted*. Both go to the forks and never come back, so a range moves there
 //!   once at most.
-//! - A bucket is a [block](super::block) with two keys to a row: the low end and the high end. A
-//!   query loads all the lines in use at once, and tests them with vector comparisons.
+//! - A query loads all the lines in use of its [bucket](super::bucket) at once, and tests them with
+//!   vector comparisons.
 //! - Sparse neighbours merge, so that memory goes back.
 
-use super::Range;
+use super::CACHED_BLOCKS;
 use super::answer::Answer;
-use super::block::{Block, Row, gather};
+use super::block::Row;
+use super::bucket::{Bucket, CAPACITY, Evict, Range};
 use super::directory::{Directory, Entry, Position};
 use super::merge::merge;
 use super::sink::Sink;
@@ -28,40 +29,12 @@ use crate::Flow;
 use crate::memory::{Budget, Pool, Shortage};
 use crate::simd::{Scalar, Simd};
 
-/// It holds 96 ranges, or down to 48 with wide columns. Its owner is its slab's upper bound.
-type Bucket = Block<2, 20>;
-
-const CAPACITY: usize = Bucket::EMPTY.capacity();
-
-/// Stores an evicted range elsewhere.
-pub(super) type Evict<'a> = dyn FnMut(Range) -> Result<(), Shortage> + 'a;
-
 /// The one or two slabs that a range touches, until the next change.
 pub(super) type Location = (Position, Option<Position>);
 
-impl Range {
-    /// Whether it has keys on both sides of a cut just after `key`.
-    fn crosses(self, key: u64) -> bool {
-        self.low <= key && key < self.high
-    }
-}
-
-impl From<Row<2>> for Range {
-    #[inline(always)]
-    fn from(Row { keys: [low, high], id }: Row<2>) -> Self {
-        Self { id, low, high }
-    }
-}
-
-impl From<Range> for Row<2> {
-    #[inline(always)]
-    fn from(Range { id, low, high }: Range) -> Self {
-        Self { keys: [low, high], id }
-    }
-}
-
 pub(super) struct Slabs {
     pub(super) directory: Directory<()>,
+    /// The owner of each is its slab's upper bound.
     pub(super) buckets: Pool<Bucket>,
 }
 
@@ -82,7 +55,9 @@ impl Slabs {
 
     #[inline(always)]
     pub(super) fn prefetch(&self, slab: Option<Entry>) {
-        if let Some(Entry { block, fill }) = slab {
+        if let Some(Entry { block, fill }) = slab
+            && self.buckets.len() > CACHED_BLOCKS
+        {
             self.buckets[block].prefetch_rows(fill);
         }
     }
@@ -94,24 +69,8 @@ impl Slabs {
         key: u64,
         answer: &mut Answer<S, impl Sink>,
     ) -> Flow {
-        let Some(slab) = slab else { return Flow::Continue(()) };
-        self.search(slab, [0, key], key, answer)
-    }
-
-    /// Finds a bucket's ranges whose low end is in `lows` and whose high end is at least `least_high`.
-    #[inline(always)]
-    fn search<S: Simd>(
-        &self,
-        Entry { block, fill }: Entry,
-        lows: [u64; 2],
-        least_high: u64,
-        answer: &mut Answer<S, impl Sink>,
-    ) -> Flow {
-        let bucket = &self.buckets[block];
-        let lows = bucket.keys(fill, 0).filter(lows[0], lows[1]);
-        let highs = bucket.keys(fill, 1).filter(least_high, u64::MAX);
-        let (Some(lows), Some(highs)) = (lows, highs) else { return Flow::Continue(()) };
-        answer.add_passing(bucket.ids(fill), fill.len(), [lows, highs])
+        let Some(Entry { block, fill }) = slab else { return Flow::Continue(()) };
+        self.buckets[block].search(fill, [0, key], key, answer)
     }
 
     #[inline(always)]
@@ -126,7 +85,8 @@ impl Slabs {
         // A range in two slabs is reported from the first: later ones skip what starts before them.
         let mut least_low = 0;
         while let Some(position) = next {
-            self.search(self.directory.entry(position), [least_low, high], low, answer)?;
+            let Entry { block, fill } = self.directory.entry(position);
+            self.buckets[block].search(fill, [least_low, high], low, answer)?;
             let bound = self.directory.key(position);
             next = if bound < high { self.directory.after(position) } else { None };
             least_low = bound.wrapping_add(1);
@@ -147,7 +107,7 @@ impl Slabs {
                 self.start()?;
             }
             let Some((first, second)) = self.location_of(simd, range) else { return Ok(false) };
-            for position in [first, second.unwrap_or(first)] {
+            for position in std::iter::once(first).chain(second) {
                 let Entry { block, fill } = self.directory.entry(position);
                 self.buckets[block].prefetch_push(fill);
             }
@@ -225,6 +185,7 @@ impl Slabs {
     }
 
     fn allocate(&mut self, bound: u64) -> Result<Entry, Shortage> {
+        self.buckets.reserve_snugly()?;
         Ok(Entry { block: self.buckets.allocate(Bucket::new(bound))?, fill: Bucket::EMPTY })
     }
 
@@ -240,13 +201,16 @@ impl Slabs {
     fn make_room(&mut self, position: Position, evict: &mut Evict) -> Result<(), Shortage> {
         let Entry { block, fill } = self.directory.entry(position);
         let room = &mut [Row::BLANK.into(); CAPACITY];
-        let ranges = &*gather(self.buckets[block].rows(fill).map(Range::from), room);
+        let ranges = &*self.buckets[block].read::<Range>(fill, room);
         let from =
             self.directory.before(position).map_or(0, |before| self.directory.key(before) + 1);
         let to = self.directory.key(position);
 
-        let (len, room) = (ranges.len(), &mut [0; CAPACITY]);
-        let midpoints = gather(ranges.iter().map(|range| range.low.midpoint(range.high)), room);
+        let (len, midpoints) = (ranges.len(), &mut [0; CAPACITY][..ranges.len()]);
+        midpoints
+            .iter_mut()
+            .zip(ranges)
+            .for_each(|(it, range)| *it = range.low.midpoint(range.high));
         let cut = *midpoints.select_nth_unstable(len / 2).1;
         let left = ranges.iter().filter(|range| range.low <= cut).count();
         let right = ranges.iter().filter(|range| range.high > cut).count();
@@ -282,11 +246,12 @@ impl Slabs {
         let (full, fresh) = (self.directory.entry(position), self.allocate(cut)?);
         let positions = (self.directory.divide(position, (cut, ()), fresh))
             .inspect_err(|_| self.buckets.free(fresh.block))?;
-        let (mut lower, mut upper) = ([Row::BLANK; CAPACITY], [Row::BLANK; CAPACITY]);
+        let [lower, upper] = &mut [[Row::BLANK; CAPACITY]; 2];
         let (mut left, mut right) = (0, 0);
-        for row in self.buckets[full.block].rows(full.fill) {
+        for at in 0..self.buckets[full.block].read(full.fill, upper).len() {
             // To avoid a branch, each range is written to both sides, and counted only on those
             // that it touches.
+            let row = upper[at];
             (lower[left], upper[right]) = (row, row);
             left += usize::from(Range::from(row).low <= cut);
             right += usize::from(Range::from(row).high > cut);
@@ -317,6 +282,8 @@ impl Slabs {
     /// A range across the cut is in both buckets, and is kept once.
     fn merge(&mut self, pair: [Position; 2]) -> bool {
         let cut = self.directory.key(pair[0]);
-        merge(&mut self.directory, &mut self.buckets, pair, 5, |&row| !Range::from(row).crosses(cut))
+        merge(&mut self.directory, &mut self.buckets, pair, 5, |&row| {
+            !Range::from(row).crosses(cut)
+        })
     }
 }

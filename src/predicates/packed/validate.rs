@@ -2,16 +2,21 @@
 
 use std::collections::BTreeMap;
 
+use super::Packed;
 use super::block::Row;
+use super::bucket::Range;
 use super::forks::distance_from_centre;
 use super::list::List;
-use super::{Packed, Range};
+use super::unindexed::Unindexed;
 use crate::simd::Simd;
 
 impl<S: Simd> Packed<S> {
     pub(super) fn check_invariants(&self, len: usize) {
         let mut blocks = 0;
         let mut held = self.check_slabs();
+        let Unindexed { bucket, fill } = &self.unindexed;
+        assert_eq!(bucket.is_none(), fill.len() == 0);
+        held += bucket.as_ref().map_or(0, |bucket| bucket.validate(*fill).len());
         for list in &self.lists {
             held += self.check_list(list, &mut blocks).len();
         }
@@ -37,9 +42,8 @@ impl<S: Simd> Packed<S> {
         let mut keys = BTreeMap::new();
         for ([previous, bound], listed) in list.directory.validate(u64::MAX) {
             let block = &self.blocks[listed.block];
-            block.validate(listed.fill);
             assert!(listed.fill.len() > 0 && block.owner() == list.tag.into());
-            for Row { keys: [key], id } in block.rows(listed.fill) {
+            for Row { keys: [key], id } in block.validate(listed.fill) {
                 assert!(previous < Some((key, id)) && Some((key, id)) <= bound);
                 assert!(keys.insert(id, key).is_none());
             }
@@ -57,9 +61,9 @@ impl<S: Simd> Packed<S> {
             let [previous, bound] = bounds.map(|bound| bound.map(|(key, ())| key));
             let bound = bound.expect("a slab has a bound");
             let bucket = &self.slabs.buckets[listed.block];
-            bucket.validate(listed.fill);
             assert_eq!(bucket.owner(), bound);
-            let mut ranges: Vec<_> = bucket.rows(listed.fill).map(Range::from).collect();
+            let mut ranges: Vec<_> =
+                bucket.validate(listed.fill).into_iter().map(Range::from).collect();
             ranges.sort();
             let (inherited, own): (Vec<_>, Vec<_>) =
                 ranges.into_iter().partition(|range: &Range| Some(range.low) <= previous);

@@ -1,4 +1,4 @@
-//! Section 4 of the hybrid paper, repeated for every predicate engine.
+//! Every predicate engine, with deletion and memory too.
 //!
 //! The engines take turns at a whole run, within a time limit. Beside the report, it writes plots
 //! and a table for each size.
@@ -9,8 +9,6 @@ use crate::harness::plot::{Curves, Plot};
 use crate::harness::{Bench, Named, Result, Table, figure, thousands, write};
 use crate::library::{Handle, Predicates, room_for_ids};
 use crate::workloads::paper::{DOMAIN, Data, Mix};
-
-const SIZES: [usize; 5] = [8000, 16_000, 32_000, 64_000, 128_000];
 
 /// An engine that takes longer over one phase is left out of that size and the larger ones.
 const TIME_LIMIT: Duration = Duration::from_secs(5);
@@ -26,25 +24,16 @@ const MEASURES: [(&str, &str); 4] = [
     ("memory", "bytes a predicate"),
 ];
 
-/// How many times faster than `ibs` the paper finds `hybrid`, by the first measures and by mix.
-const CLAIMS: [[u32; 3]; 2] = [[1, 3, 12], [1, 1, 1]];
-
 type Run = [f64; MEASURES.len()];
 
 /// By measure and mix.
 type Results = [[Curves; Mix::ALL.len()]; MEASURES.len()];
 
-pub fn run(bench: &mut Bench) -> Result<Vec<Table>> {
-    let given = &bench.settings.sizes;
-    let sizes = if given.is_empty() { &SIZES } else { &given[..] };
-    let mut sizes = Vec::from_iter(sizes.iter().map(|&size| bench.size(size)));
-    sizes.sort_unstable();
-    sizes.dedup();
-
+pub fn run(bench: &mut Bench, sizes: &[usize]) -> Result<Table> {
     let (engines, mut results) = (&Predicates::engines(), Results::default());
     for mix in Mix::ALL {
         let mut in_time = engines.clone();
-        for &size in &sizes {
+        for &size in sizes {
             eprintln!("{size} predicates, {}", mix.label());
             let finishers = race(bench, &in_time, &Data::new(mix, size, bench.settings.shrink));
             for (engine, runs) in &finishers {
@@ -56,7 +45,7 @@ pub fn run(bench: &mut Bench) -> Result<Vec<Table>> {
         }
     }
 
-    let (folder, sizes) = (&bench.settings.plots, &sizes[..]);
+    let folder = &bench.settings.plots;
     for ((measure, unit), curves) in MEASURES.iter().zip(&results) {
         let title = &format!("{measure}: {unit}");
         let panels = &Mix::ALL.map(|mix| (mix.label(), &curves[mix as usize]));
@@ -67,7 +56,7 @@ pub fn run(bench: &mut Bench) -> Result<Vec<Table>> {
     let by_size = Vec::from_iter(sizes.iter().map(|size| at(size).to_string()));
     write(&folder.join("tables.md"), &by_size.join("\n"))?;
     eprintln!("The plots and the tables for each size are in {}", folder.display());
-    Ok(vec![claims(&results, sizes), at(&sizes[sizes.len() - 1])])
+    Ok(at(&sizes[sizes.len() - 1]))
 }
 
 /// The runs of each engine that kept to the time limit.
@@ -114,8 +103,8 @@ fn nanoseconds_each<T>(items: &[T], mut work: impl FnMut(&T)) -> Option<f64> {
 }
 
 /// An engine that ran out of time, at this size or a smaller one, has no figure for any measure.
-fn cell(number: Option<f64>, suffix: &str) -> String {
-    number.map_or_else(|| "too slow".into(), |number| figure(number) + suffix)
+fn cell(number: Option<f64>) -> String {
+    number.map_or_else(|| "too slow".into(), figure)
 }
 
 /// Every engine's figures at one size, with the best of each row in bold.
@@ -126,24 +115,10 @@ fn all_engines(results: &Results, engines: &[&'static str], size: usize) -> Tabl
             let best =
                 engines.iter().filter_map(|engine| curves.get(engine, size)).reduce(f64::min);
             let cells = engines.iter().map(|engine| match curves.get(engine, size) {
-                number @ Some(_) if number == best => (engine, format!("**{}**", cell(number, ""))),
-                number => (engine, cell(number, "")),
+                number @ Some(_) if number == best => (engine, format!("**{}**", cell(number))),
+                number => (engine, cell(number)),
             });
             table.row(&format!("{measure}, {} ({unit})", mix.label()), cells);
-        }
-    }
-    table
-}
-
-/// How many times faster `hybrid` is than `ibs`, beside what the paper reports.
-fn claims(results: &Results, sizes: &[usize]) -> Table {
-    let mut table = Table::new("Time of ibs / time of hybrid");
-    for (((measure, _), by_mix), claims) in MEASURES.iter().zip(results).zip(CLAIMS) {
-        for ((mix, curves), claim) in Mix::ALL.iter().zip(by_mix).zip(claims) {
-            let ratio = |size| Some(curves.get("ibs", size)? / curves.get("hybrid", size)?);
-            let label = format!("{measure}, {}", mix.label());
-            table.row(&label, [("The paper", format!("{claim}x"))]);
-            table.row(&label, sizes.iter().map(|&size| (thousands(size), cell(ratio(size), "x"))));
         }
     }
     table
