@@ -70,7 +70,7 @@ impl<V, Id: Copy + Eq + Into<u64>> IdMap<V, Id> {
 
     #[inline]
     pub(crate) fn get_mut(&mut self, id: Id) -> Option<&mut V> {
-        let position = *self.link_to(id)?;
+        let position = *self.link_to(id)?.0;
         Some(&mut self.nodes[position as usize].value)
     }
 
@@ -115,11 +115,10 @@ impl<V, Id: Copy + Eq + Into<u64>> IdMap<V, Id> {
 
     #[inline]
     pub(crate) fn remove(&mut self, id: Id) -> Option<V> {
-        let position = *self.link_to(id)?;
-        let next = self.nodes[position as usize].next;
-        *self.link_to(id)? = next;
+        let (link, next) = self.link_to(id)?;
+        let position = std::mem::replace(link, next);
         if position as usize + 1 < self.len() {
-            *self.link_to(self.nodes[self.len() - 1].id)? = position;
+            *self.link_to(self.nodes[self.len() - 1].id)?.0 = position;
         }
         let removed = self.nodes.swap_remove(position as usize);
         self.nodes.trim();
@@ -145,20 +144,21 @@ impl<V, Id: Copy + Eq + Into<u64>> IdMap<V, Id> {
         std::hint::select_unpredictable(bucket < self.heads.len(), bucket, bucket & (mask >> 1))
     }
 
-    /// The head or `next` field that leads to an id's node.
+    /// The head or `next` field that leads to an id's node, and where that node leads.
     #[inline]
-    fn link_to(&mut self, id: Id) -> Option<&mut u32> {
+    fn link_to(&mut self, id: Id) -> Option<(&mut u32, u32)> {
         let bucket = self.bucket(id);
         let mut position = *self.heads.get(bucket)? as usize;
-        if self.nodes.get(position)?.id == id {
-            return Some(&mut self.heads[bucket]);
+        let &ChainNode { id: first, mut next, .. } = self.nodes.get(position)?;
+        if first == id {
+            return Some((&mut self.heads[bucket], next));
         }
         loop {
-            let next = self.nodes[position].next as usize;
-            if self.nodes.get(next)?.id == id {
-                return Some(&mut self.nodes[position].next);
+            let &ChainNode { id: found, next: after, .. } = self.nodes.get(next as usize)?;
+            if found == id {
+                return Some((&mut self.nodes[position].next, after));
             }
-            position = next;
+            (position, next) = (next as usize, after);
         }
     }
 

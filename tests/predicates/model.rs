@@ -79,7 +79,7 @@ pub fn matches<T: Value>(index: &PredicateIndex, x: T) -> Vec<u64> {
 /// Draws a pair of bounds in either order, given the number of the step.
 pub type Bounds<T> = fn(&mut Rng, i64) -> (T, T);
 
-pub const INTEGER_BOUNDS: [Bounds<i64>; 7] = [
+pub const INTEGER_BOUNDS: [Bounds<i64>; 9] = [
     |rng, _| (rng.i64(-10..10), rng.i64(-10..10)),
     |rng, _| (rng.i64(0..1_000_000), rng.i64(0..1_000_000)),
     |rng, _| (rng.i64(..), rng.i64(..)),
@@ -90,6 +90,16 @@ pub const INTEGER_BOUNDS: [Bounds<i64>; 7] = [
     },
     |rng, step| (step * 5, step * 5 + rng.i64(0..150)),
     |_, step| (-step, step),
+    // Most share an upper half with their neighbours, and now and then one does not.
+    |rng, _| {
+        let low = rng.i64(0..4 << 32);
+        (low, low + (rng.i64(0..1 << 33) >> rng.u32(..24)))
+    },
+    // On both sides of the greatest bounds that the table of ids holds in its short form.
+    |rng, _| {
+        let edge = rng.choice([-1 << 43, 1 << 43]).unwrap();
+        (edge + rng.i64(-40..40), rng.choice([edge, 0]).unwrap() + rng.i64(-40..40))
+    },
 ];
 
 pub const DOUBLE_BOUNDS: [Bounds<f64>; 3] = [

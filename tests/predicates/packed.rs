@@ -4,7 +4,7 @@ use fastrand::Rng;
 use streamdex::predicates::{AttributeType, Op, Options, Predicate, PredicateIndex};
 use streamdex::testing::on_each_path;
 
-use super::model::{Bounds, DOUBLE_BOUNDS, INTEGER_BOUNDS, Trial, matches};
+use super::model::{Bounds, DOUBLE_BOUNDS, INTEGER_BOUNDS, Trial, holds, matches, sorted};
 
 #[test]
 fn large_integer_indexes_agree_with_the_model() {
@@ -41,7 +41,7 @@ fn space_is_linear_on_awkward_input_and_goes_back() {
             index.insert(step as u64, Predicate::new(Op::Between, a, b)).unwrap();
         }
         let full = index.bytes();
-        assert!(full < 110 * COUNT as usize, "shape {shape} takes {full} bytes");
+        assert!(full < 75 * COUNT as usize, "shape {shape} takes {full} bytes");
         (0..COUNT as u64).filter(|id| id % 100 > 0).for_each(|id| assert!(index.delete(id)));
         index.validate();
         assert!(index.bytes() < full / 15, "shape {shape} keeps {} of {full} bytes", index.bytes());
@@ -83,6 +83,91 @@ fn a_deleted_predicate_is_gone_at_once_from_a_large_index() {
     });
 }
 
+fn index_of(predicates: impl Iterator<Item = (u64, Predicate<i64>)>) -> PredicateIndex {
+    let mut index = PredicateIndex::new(AttributeType::I64, &Options::new()).unwrap();
+    index.insert_batch(predicates).unwrap();
+    index
+}
+
+#[test]
+fn a_deleted_id_hides_no_other_with_its_lower_half() {
+    on_each_path(|| {
+        let mut index = index_of((0..60_000).map(|id| (id, Predicate::comparison(Op::Le, 10))));
+        let twin = 1 << 32 | 7;
+        assert_eq!(index.insert(twin, Predicate::comparison(Op::Ge, 0)), Ok(true));
+        assert!(index.delete(twin));
+        assert!(matches(&index, 5).into_iter().eq(0..60_000));
+    });
+}
+
+/// Each size up to a full block and beyond meets an id, a key or both of another upper half.
+#[test]
+fn a_block_of_any_length_can_be_widened() {
+    let kinds: [fn(i64) -> Predicate<i64>; 2] =
+        [|at| Predicate::comparison(Op::Eq, at), |at| Predicate::new(Op::Between, at, at + 1)];
+    on_each_path(|| {
+        for (kind, len) in kinds.into_iter().flat_map(|kind| (1..220).map(move |len| (kind, len))) {
+            for (id, at) in [(1 << 32, 30), (1000, 1 << 32), (1 << 32, -9)] {
+                let stored = (0..len).map(|at| (at as u64, kind(at * 3))).chain([(id, kind(at))]);
+                let index = index_of(stored.clone());
+                index.validate();
+                for x in [at, 0, 3 * (len - 1)] {
+                    let holding = stored.clone().filter(|&(_, predicate)| holds(predicate, x));
+                    assert_eq!(matches(&index, x), sorted(holding.map(|it| it.0).collect()));
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn a_match_writes_nothing_past_its_ids() {
+    on_each_path(|| {
+        for first_id in [0, (1 << 32) - 5] {
+            let at_least = |at: u64| (first_id + at, Predicate::comparison(Op::Ge, at as i64));
+            let index = index_of((0..400).map(at_least));
+            for (x, start) in (0..400).zip((0..8).cycle()) {
+                let mut ids = [u64::MAX; 440];
+                assert_eq!(index.match_into(x, &mut ids[start..]), Ok(x as usize + 1));
+                assert_eq!(ids.iter().filter(|&&id| id != u64::MAX).count(), x as usize + 1);
+            }
+        }
+    });
+}
+
+#[test]
+fn ranges_of_small_integers_take_at_most_64_bytes() {
+    let shapes: [Bounds<i64>; 2] = [
+        |rng, _| (rng.i64(0..1_000_000), rng.i64(0..1_000_000)),
+        |rng, _| {
+            let low = rng.i64(0..200_000_000);
+            (low, low + rng.i64(1..20_000))
+        },
+    ];
+    for bounds in shapes {
+        let (mut index, mut rng) = (index_of(std::iter::empty()), Rng::with_seed(1));
+        for id in 0..400_000 {
+            let (a, b) = bounds(&mut rng, 0);
+            index.insert(id, Predicate::new(Op::Between, a.min(b), a.max(b))).unwrap();
+            // Until then the arrays are on the heap, and grow by half.
+            let is_mapped = cfg!(target_os = "linux") && id > 110_000;
+            assert!(!is_mapped || index.bytes() as u64 <= 64 * id, "{} for {id}", index.bytes());
+        }
+    }
+}
+
+#[test]
+fn a_few_ranges_on_many_levels_take_little_room() {
+    let narrow = (0..400).map(|at| Predicate::new(Op::Between, at * 10, at * 10 + 5));
+    let mut index = index_of((0..).zip(narrow));
+    let before = index.bytes();
+    for bit in 13..40 {
+        assert_eq!(index.insert(1000 + bit, Predicate::new(Op::Between, 0, 1 << bit)), Ok(true));
+    }
+    assert!(index.bytes() - before < 12 << 10, "{} bytes more", index.bytes() - before);
+    assert!(matches(&index, 1 << 20).into_iter().eq(1020..1040));
+}
+
 #[test]
 fn no_one_array_takes_the_rest_of_the_cap() {
     for cap in [6_000_000, 6_500_000, 7_000_000] {
@@ -90,6 +175,6 @@ fn no_one_array_takes_the_rest_of_the_cap() {
             PredicateIndex::new(AttributeType::I64, &Options::new().max_bytes(cap)).unwrap();
         let equalities = (0..).map(|id| (id, Predicate::comparison(Op::Eq, id as i64)));
         let held = index.insert_batch(equalities).unwrap_err().applied;
-        assert!(cap / held < 70, "a cap of {cap} holds {held}");
+        assert!(cap / held < 50, "a cap of {cap} holds {held}");
     }
 }

@@ -69,8 +69,9 @@ impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
             |group, passed| {
                 chosen[group] = passed & in_use(len - group * GROUP);
                 count += chosen[group].count_ones() as usize;
+                Flow::Continue(())
             },
-        );
+        )?;
         match omitted {
             Some(omitted) => self.add_all_but(omitted, ids, len, chosen),
             None => self.add_wide(ids, &chosen, count),
@@ -79,9 +80,9 @@ impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
 
     #[inline(always)]
     fn pick<const N: usize>(&mut self, ids: Column, len: usize, filters: [Filter; N]) -> Flow {
-        if self.len + len > MOST_PICKED || self.upper != ids.upper() {
+        if self.len + len > MOST_PICKED || self.upper != ids.extent.upper() {
             self.flush()?;
-            self.upper = ids.upper();
+            self.upper = ids.extent.upper();
         }
         let (simd, halves, mut count, mut last) = (self.simd, ids.halves(len), self.len, 0);
         scan(
@@ -93,8 +94,9 @@ impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
                 let room = self.picked[count % MOST_PICKED..].first_chunk_mut().expect("room");
                 simd.compress_halves(&halves[group], passed, room);
                 (count, last) = (count + passed.count_ones() as usize, passed);
+                Flow::Continue(())
             },
-        );
+        )?;
         // Slots that are not in use were picked last, so they need no test in the loop.
         self.len = count - (last & !in_use(len.wrapping_sub(1) % GROUP + 1)).count_ones() as usize;
         Flow::Continue(())

@@ -18,8 +18,8 @@
 //! - The header has the extents of the ids and of the keys, which say whether they are wide. A
 //!   removal leaves them as they are, and [`Block::write`] makes them exact again.
 
-use super::column::{Column, Extent, GROUP, Line};
-use crate::memory::view_mut;
+use super::column::{Column, Extent, GROUP, Line, join};
+use crate::memory::{view, view_mut};
 use crate::simd::{LINE, Simd, prefetch, prefetch_line};
 
 /// No block holds more.
@@ -87,9 +87,15 @@ struct Place {
 }
 
 impl Place {
+    /// A slot's position among the block's words, or among its halves if the column is narrow.
+    #[inline(always)]
+    fn index_of(self, slot: usize) -> usize {
+        self.line * if self.is_wide { LINE } else { GROUP } + slot
+    }
+
     #[inline(always)]
     fn line_of(self, slot: usize) -> usize {
-        self.line + slot * lines_a_group(self.is_wide) / GROUP
+        self.line + (slot << u8::from(self.is_wide)) / GROUP
     }
 }
 
@@ -159,9 +165,10 @@ impl<const KEYS: usize, const LINES: usize> Block<KEYS, LINES> {
 
     #[inline(always)]
     fn row(&self, fill: Fill, at: usize) -> Row<KEYS> {
-        let mut row = Row { id: self.ids(fill).get(at), ..Row::BLANK };
+        let Extents { ids, keys } = self.header.extents;
+        let mut row = Row { id: self.get(fill.ids(), at, ids.upper()), ..Row::BLANK };
         for key in 0..KEYS {
-            row.keys[key] = self.keys(fill, key).get(at);
+            row.keys[key] = self.get(fill.keys(key), at, keys.upper());
         }
         row
     }
@@ -218,7 +225,8 @@ impl<const KEYS: usize, const LINES: usize> Block<KEYS, LINES> {
             return self.push_by_rewriting(fill, row);
         }
         self.header.extents = self.header.extents.with(&row);
-        self.set(fill, fill.len(), row);
+        self.set(fill.ids(), fill.len(), row.id);
+        (0..KEYS).for_each(|key| self.set(fill.keys(key), fill.len(), row.keys[key]));
         fill.with_len(fill.len() + 1)
     }
 
@@ -235,7 +243,9 @@ impl<const KEYS: usize, const LINES: usize> Block<KEYS, LINES> {
     pub(super) fn remove<S: Simd>(&mut self, simd: S, fill: Fill, id: u64) -> Option<Fill> {
         let at = self.ids(fill).position(simd, fill.len(), id)?;
         let last = fill.len() - 1;
-        self.set(fill, at, self.row(fill, last));
+        let mut fill_gap = |place| self.set(place, at, self.get(place, last, 0));
+        fill_gap(fill.ids());
+        (0..KEYS).for_each(|key| fill_gap(fill.keys(key)));
         Some(fill.with_len(last))
     }
 
@@ -329,13 +339,15 @@ impl<const KEYS: usize, const LINES: usize> Block<KEYS, LINES> {
     }
 
     #[inline(always)]
-    fn set(&mut self, fill: Fill, at: usize, row: Row<KEYS>) {
-        let mut set = |place: Place, word: u64| {
-            let words = self.lines[place.line..].as_flattened_mut();
-            if place.is_wide { words[at] = word } else { view_mut(words)[at] = word as u32 }
-        };
-        set(fill.ids(), row.id);
-        (0..KEYS).for_each(|key| set(fill.keys(key), row.keys[key]));
+    fn get(&self, place: Place, at: usize, upper: u32) -> u64 {
+        let (words, index) = (self.lines.as_flattened(), place.index_of(at));
+        if place.is_wide { words[index] } else { join(upper, view(words)[index]) }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, place: Place, at: usize, word: u64) {
+        let (words, index) = (self.lines.as_flattened_mut(), place.index_of(at));
+        if place.is_wide { words[index] = word } else { view_mut(words)[index] = word as u32 }
     }
 
     #[inline(always)]

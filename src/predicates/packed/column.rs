@@ -5,6 +5,8 @@
 //! halves. That halves its memory, the cache lines that a query loads, and its vector comparisons.
 //! Any other column is *wide*.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use crate::memory::view;
 use crate::output::{OutputSlice, WriteOnly};
 use crate::simd::{HALVES, LINE, Simd};
@@ -13,6 +15,11 @@ use crate::simd::{HALVES, LINE, Simd};
 pub(super) const GROUP: usize = HALVES;
 
 pub(super) type Line = [u64; LINE];
+
+#[inline(always)]
+pub(super) fn join(upper: u32, lower: u32) -> u64 {
+    u64::from(upper) << 32 | u64::from(lower)
+}
 
 /// Bounds on some words.
 #[derive(Clone, Copy)]
@@ -38,6 +45,12 @@ impl Extent {
     #[inline(always)]
     pub(super) fn is_wide(self) -> bool {
         self.least >> 32 < self.greatest >> 32
+    }
+
+    /// The upper half of the least, which in a narrow column is that of every word.
+    #[inline(always)]
+    pub(super) fn upper(self) -> u32 {
+        (self.least >> 32) as u32
     }
 
     /// Whether a word has the upper half of the least.
@@ -66,20 +79,10 @@ pub(super) struct Column<'a> {
 }
 
 impl<'a> Column<'a> {
-    /// The upper half of the words of a narrow column.
-    #[inline(always)]
-    pub(super) fn upper(self) -> u32 {
-        (self.extent.least >> 32) as u32
-    }
-
     #[inline(always)]
     pub(super) fn get(self, at: usize) -> u64 {
         let words = self.lines.as_flattened();
-        if self.is_wide {
-            words[at]
-        } else {
-            u64::from(self.upper()) << 32 | u64::from(view::<u32>(words)[at])
-        }
+        if self.is_wide { words[at] } else { join(self.extent.upper(), view(words)[at]) }
     }
 
     /// Fills `room` from the first slots.
@@ -94,7 +97,7 @@ impl<'a> Column<'a> {
                 |group, room| room.copy_from(&group[..room.len()]),
             );
         } else {
-            widen(simd, view(words), self.upper(), room);
+            widen(simd, view(words), self.extent.upper(), room);
         }
     }
 
@@ -114,15 +117,17 @@ impl<'a> Column<'a> {
     /// The first of `len` slots that holds a word.
     #[inline(always)]
     pub(super) fn position<S: Simd>(self, simd: S, len: usize, word: u64) -> Option<usize> {
-        let filter = self.filter(word, word)?;
-        for group in 0..len.div_ceil(GROUP) {
-            let passed = filter.passed(simd, self.is_wide, len, group);
-            if passed != 0 {
-                return Some(group * GROUP + passed.trailing_zeros() as usize)
-                    .filter(|&at| at < len);
-            }
-        }
-        None
+        let found = scan(
+            simd,
+            [self.filter(word, word)?],
+            len,
+            #[inline(always)]
+            |group, passed| match passed {
+                0 => Continue(()),
+                _ => Break(group * GROUP + passed.trailing_zeros() as usize),
+            },
+        );
+        found.break_value().filter(|&at| at < len)
     }
 }
 
@@ -152,12 +157,12 @@ impl Filter<'_> {
 /// Calls `visit` with each group that has some of the first `len` slots, and with a bit for each of
 /// its slots, in use or not, that passes every filter. Their columns are equally wide.
 #[inline(always)]
-pub(super) fn scan<S: Simd, const N: usize>(
+pub(super) fn scan<S: Simd, B, const N: usize>(
     simd: S,
     filters: [Filter; N],
     len: usize,
-    visit: impl FnMut(usize, u16),
-) {
+    visit: impl FnMut(usize, u16) -> ControlFlow<B>,
+) -> ControlFlow<B> {
     // The compiler would not make a loop for each width by itself.
     match filters[0].column.is_wide {
         true => scan_as(true, simd, filters, len, visit),
@@ -166,20 +171,21 @@ pub(super) fn scan<S: Simd, const N: usize>(
 }
 
 #[inline(always)]
-fn scan_as<S: Simd, const N: usize>(
+fn scan_as<S: Simd, B, const N: usize>(
     is_wide: bool,
     simd: S,
     filters: [Filter; N],
     len: usize,
-    mut visit: impl FnMut(usize, u16),
-) {
+    mut visit: impl FnMut(usize, u16) -> ControlFlow<B>,
+) -> ControlFlow<B> {
     for group in 0..len.div_ceil(GROUP) {
         let mut passed = u16::MAX;
         for filter in &filters {
             passed &= filter.passed(simd, is_wide, len, group);
         }
-        visit(group, passed);
+        visit(group, passed)?;
     }
+    Continue(())
 }
 
 /// Fills `room` from lower `halves`, of which there is a group at least, and one upper half.
