@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use std::{ptr, slice};
 
 use super::region::Region;
-use super::{Budget, HUGE_PAGE, Shortage};
+use super::{Budget, Shortage};
 
 /// Like a `Vec`, but growth can fail and is charged to a budget. On Linux, an array of 2 MiB or
 /// more asks for huge pages and grows without copying. It starts with no allocation.
@@ -49,15 +49,12 @@ impl<T> Array<T> {
         if needed <= self.region.bytes() { Ok(()) } else { self.region.resize(needed) }
     }
 
-    /// As [`reserve`](Self::reserve), where memory matters more than a few small pages. That grows
-    /// by whole huge pages, of which the second and the third would leave much of an array unused.
+    /// As [`reserve`](Self::reserve), but from 2 to 6 MiB it grows in small steps. That part then
+    /// has small pages, until the system joins them.
     #[inline]
     pub(crate) fn reserve_snugly(&mut self, additional: usize) -> Result<(), Shortage> {
         let needed = self.len.saturating_add(additional).saturating_mul(size_of::<T>());
-        let is_done = needed <= self.region.bytes()
-            || (cfg!(target_os = "linux") && (HUGE_PAGE..3 * HUGE_PAGE).contains(&needed))
-                && self.region.resize(needed + needed / 32).is_ok();
-        if is_done { Ok(()) } else { self.region.grow(needed) }
+        if needed <= self.region.bytes() { Ok(()) } else { self.region.grow_snugly(needed) }
     }
 
     #[inline]

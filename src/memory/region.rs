@@ -59,6 +59,18 @@ impl<T> Region<T> {
         }
     }
 
+    /// As [`grow`](Self::grow), without taking the second or third huge page whole, which could
+    /// leave half of the block unused.
+    #[cold]
+    pub(super) fn grow_snugly(&mut self, needed: usize) -> Result<(), Shortage> {
+        let is_snug = is_large(needed) && needed < 3 * HUGE_PAGE;
+        if is_snug && self.resize(needed + needed / 32).is_ok() {
+            Ok(())
+        } else {
+            self.grow(needed)
+        }
+    }
+
     /// Gives memory back if far more than `needed` bytes are held. The margin is two steps of
     /// growth, so that a size which hovers at a step does not resize on every change.
     #[inline]

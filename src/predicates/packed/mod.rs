@@ -9,6 +9,7 @@
 //! | one-sided | a [`List`] by its bound | a prefix or a suffix |
 //! | `=` and `!=` | a [`List`] by its key | one run, or all but one run |
 //! | a range among few others | [`Slabs`] | found in one bucket |
+//! | a range of a thin level, in a small index | [`Unindexed`] | found in one bucket |
 //! | any other range | [`Forks`] | one run for each level |
 //!
 //! Each part starts from that and says what it changes:
@@ -33,6 +34,7 @@ mod bucket;
 mod column;
 mod directory;
 mod forks;
+mod insertion;
 mod list;
 mod merge;
 mod removal;
@@ -188,43 +190,10 @@ impl<S: Simd> Packed<S> {
 impl<S: Simd> Engine for Packed<S> {
     fn insert(&mut self, id: u64, shape: Shape) -> Result<Token> {
         self.finish_deferred();
-        let is_small = self.is_small();
-        let Self { simd, slabs, unindexed, forks, lists, blocks, .. } = self;
-        let simd = *simd;
-        let add_to_forks = |forks: &mut Forks, blocks: &mut Blocks, range| {
-            simd.run(
-                #[inline(always)]
-                || forks.insert(simd, blocks, range),
-            )
-        };
-        if !is_small && !unindexed.is_empty() {
-            unindexed.evict_a_level(&mut |range| add_to_forks(forks, blocks, range))?;
-        }
-        simd.run(
+        Ok(self.simd.run(
             #[inline(always)]
-            || match Storage::of(id, shape) {
-                Storage::List(list, key) => {
-                    lists[list].insert(simd, blocks, key, id)?;
-                    Ok(0)
-                }
-                Storage::Range(range) => {
-                    let mut add_elsewhere = |range: Range| {
-                        while is_small && !forks.has_level(range.level()) {
-                            if unindexed.insert(range, forks.levels.budget())? {
-                                return Ok(());
-                            }
-                            unindexed.evict_a_level(&mut |it| add_to_forks(forks, blocks, it))?;
-                        }
-                        add_to_forks(forks, blocks, range)
-                    };
-                    if slabs.insert(simd, range, &mut add_elsewhere)? {
-                        return Ok(0);
-                    }
-                    add_elsewhere(range)?;
-                    Ok(NOT_IN_SLABS)
-                }
-            },
-        )
+            || self.store(id, shape),
+        )?)
     }
 
     fn remove(&mut self, id: u64, shape: Shape, token: Token) {

@@ -12,8 +12,7 @@
 //!
 //! - A long range would be copied into many buckets, so one that touches more than two slabs is
 //!   refused. One that a cut would leave in three, or that lies across a cut which cannot thin out
-//!   the bucket, is *evicted*. Both go to the forks and never come back, so a range moves there
-//!   once at most.
+//!   the bucket, is *evicted*. Both go [elsewhere](super::insertion) and never come back.
 //! - A query loads all the lines in use of its [bucket](super::bucket) at once, and tests them with
 //!   vector comparisons.
 //! - Sparse neighbours merge, so that memory goes back.
