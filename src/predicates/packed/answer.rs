@@ -105,9 +105,11 @@ impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
     /// Hands the picked ids to the sink.
     #[inline(always)]
     pub(super) fn flush(&mut self) -> Flow {
-        if self.len == 0 {
-            return Flow::Continue(());
-        }
+        if self.len == 0 { Flow::Continue(()) } else { self.widen_picked() }
+    }
+
+    #[inline(never)]
+    fn widen_picked(&mut self) -> Flow {
         let (simd, len) = (self.simd, std::mem::take(&mut self.len));
         simd.run(
             #[inline(always)]

@@ -4,21 +4,13 @@
 //!
 //! - Ids and each key lie in separate [`Column`]s, so copying ids reads no keys, and a vector
 //!   comparison takes neighbouring keys.
-//! - All blocks of a kind have one size, so one pool holds them. A wide column takes twice the
-//!   room of a narrow one, so a block with wide columns holds fewer rows.
-//!
-//! ```text
-//! narrow       | header |    ids     |    keys    |    192 rows of a list
-//! wide keys    | header |  ids  |      keys       |    128
-//! both wide    | header |    ids     |    keys    |     96
-//! ```
-//!
-//! - The block's length and layout, its [`Fill`], are kept in the directory. So all the lines that
+//! - The block's length and [layout](super::layout), its [`Fill`], are kept in the directory. So all the lines that
 //!   a call needs can be requested before any of them has arrived.
 //! - The header has the extents of the ids and of the keys, which say whether they are wide. A
 //!   removal leaves them as they are, and [`Block::write`] makes them exact again.
 
 use super::column::{Column, Extent, GROUP, Line, join};
+use super::layout::{Fill, Place};
 use crate::memory::{view, view_mut};
 use crate::simd::{LINE, Simd, prefetch, prefetch_line};
 
@@ -33,75 +25,6 @@ pub(super) struct Row<const KEYS: usize> {
 
 impl<const KEYS: usize> Row<KEYS> {
     pub(super) const BLANK: Self = Self { keys: [0; KEYS], id: 0 };
-}
-
-/// How many rows a block holds, and how they are laid out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(align(4))]
-pub(super) struct Fill {
-    len: u8,
-    /// The groups of slots in each column.
-    groups: u8,
-    has_wide_ids: bool,
-    has_wide_keys: bool,
-}
-
-impl Fill {
-    #[inline(always)]
-    pub(super) fn len(self) -> usize {
-        self.len.into()
-    }
-
-    #[inline(always)]
-    pub(super) const fn capacity(self) -> usize {
-        self.groups as usize * GROUP
-    }
-
-    #[inline(always)]
-    pub(super) fn is_sparse(self) -> bool {
-        self.len() < self.capacity() / 4
-    }
-
-    #[inline(always)]
-    fn with_len(self, len: usize) -> Self {
-        Self { len: len as u8, ..self }
-    }
-
-    #[inline(always)]
-    fn ids(self) -> Place {
-        Place { line: 0, is_wide: self.has_wide_ids }
-    }
-
-    #[inline(always)]
-    fn keys(self, key: usize) -> Place {
-        let before = lines_a_group(self.has_wide_ids) + key * lines_a_group(self.has_wide_keys);
-        Place { line: before * usize::from(self.groups), is_wide: self.has_wide_keys }
-    }
-}
-
-/// Where a column starts.
-#[derive(Clone, Copy)]
-struct Place {
-    line: usize,
-    is_wide: bool,
-}
-
-impl Place {
-    /// A slot's position among the block's words, or among its halves if the column is narrow.
-    #[inline(always)]
-    fn index_of(self, slot: usize) -> usize {
-        self.line * if self.is_wide { LINE } else { GROUP } + slot
-    }
-
-    #[inline(always)]
-    fn line_of(self, slot: usize) -> usize {
-        self.line + (slot << u8::from(self.is_wide)) / GROUP
-    }
-}
-
-#[inline(always)]
-const fn lines_a_group(is_wide: bool) -> usize {
-    1 + is_wide as usize
 }
 
 /// The extents of some rows.
@@ -141,7 +64,7 @@ struct Header {
 
 impl<const KEYS: usize, const LINES: usize> Block<KEYS, LINES> {
     /// The fill of a new block, whose capacity is the greatest.
-    pub(super) const EMPTY: Fill = Self::layout(false, false);
+    pub(super) const EMPTY: Fill = Fill::empty::<KEYS, LINES>(false, false);
 
     pub(super) fn new(owner: u64) -> Self {
         const { assert!(LINES / (1 + KEYS) * GROUP <= MOST_ROWS) };
@@ -318,19 +241,8 @@ impl<const KEYS: usize, const LINES: usize> Block<KEYS, LINES> {
     }
 
     #[inline(always)]
-    const fn layout(has_wide_ids: bool, has_wide_keys: bool) -> Fill {
-        let groups = match (has_wide_ids, has_wide_keys) {
-            (false, false) => LINES / (1 + KEYS),
-            (true, false) => LINES / (2 + KEYS),
-            (false, true) => LINES / (1 + 2 * KEYS),
-            (true, true) => LINES / (2 + 2 * KEYS),
-        };
-        Fill { len: 0, groups: groups as u8, has_wide_ids, has_wide_keys }
-    }
-
-    #[inline(always)]
     fn layout_for(extents: Extents) -> Fill {
-        Self::layout(extents.ids.is_wide(), extents.keys.is_wide())
+        Fill::empty::<KEYS, LINES>(extents.ids.is_wide(), extents.keys.is_wide())
     }
 
     #[inline(always)]

@@ -1,7 +1,8 @@
 //! A range, and a [block](super::block) of them: its two keys are the low end and the high end.
 
 use super::answer::Answer;
-use super::block::{Block, Fill, Row};
+use super::block::{Block, Row};
+use super::layout::Fill;
 use super::sink::Sink;
 use crate::Flow;
 use crate::memory::Shortage;

@@ -19,7 +19,7 @@
 //!
 //! No page is empty. The last bound, if there is any, is the greatest possible.
 
-use super::block::Fill;
+use super::layout::Fill;
 use crate::memory::{Array, Budget, Shortage};
 use crate::simd::{Scalar, Simd, WIDTH, prefetch};
 

@@ -10,15 +10,15 @@
 //! ids         [ 4  7  1 ..]   [ 3  5  8 ..]   [ 2  6 ..]
 //! ```
 //!
-//! - A [block](super::block) is not sorted inside, so an insertion appends and a removal moves one pair into the
-//!   gap. A [search](super::runs) copies the blocks between its ends whole, and filters the two at
-//!   the ends with vector comparisons.
+//! - A [block](super::block) is not sorted inside, so an insertion appends and a removal moves one
+//!   pair into the gap. A [search](super::runs) copies the blocks between its ends whole, and
+//!   filters the two at the ends with vector comparisons.
 //! - Blocks are ordered by (key, id) and not by key alone, so that a removal finds its block at
 //!   once however many pairs share the key.
 //! - A full block splits at its median, or near one end if keys seem to be inserted in order, so
 //!   that sorted input leaves nearly full blocks.
-//! - It rather splits where runs will end, if that is near the median. A search then copies the
-//!   block at that end whole.
+//! - If many runs will end at a key near the median, it splits there instead. A search then copies
+//!   the block at that end whole.
 //! - A block under a quarter full merges with a neighbour if they fit, so that memory goes back.
 //!
 //! No block is empty, and an id is in a list at most once.
@@ -30,6 +30,9 @@ use crate::memory::{Budget, Pool, Shortage};
 use crate::simd::{Scalar, Simd};
 
 type ListBlock = Block<1, 24>;
+
+/// How full two blocks may be once they are merged.
+const MERGED_EIGHTHS: usize = 6;
 
 /// The owner of each is its list's tag.
 pub(super) type Blocks = Pool<ListBlock>;
@@ -188,6 +191,7 @@ impl List {
         if aim != len / 2 {
             return (aim, last);
         }
+        // The two ends of the median's stretch.
         let start = lower.iter().filter(|row| stretch(row) < stretch(&last)).count();
         let end = aim + upper.iter().filter(|row| stretch(row) == stretch(&last)).count();
         let edge = if aim - start < end - aim { start } else { end };
@@ -217,7 +221,7 @@ impl List {
     fn tidy(&mut self, blocks: &mut Blocks, position: Position) {
         let entry = self.directory.entry(position);
         match self.directory.with_neighbour(position) {
-            Some(pair) => _ = merge(&mut self.directory, blocks, pair, 6, |_| true),
+            Some(pair) => _ = merge(&mut self.directory, blocks, pair, MERGED_EIGHTHS, |_| true),
             None if entry.fill.len() == 0 => {
                 blocks.free(entry.block);
                 self.clear();

@@ -35,6 +35,7 @@ mod column;
 mod directory;
 mod forks;
 mod insertion;
+mod layout;
 mod list;
 mod merge;
 mod removal;

@@ -7,8 +7,8 @@
 
 use super::CACHED_BLOCKS;
 use super::answer::Answer;
-use super::block::Fill;
 use super::directory::{Directory, Entry, Position, total_len};
+use super::layout::Fill;
 use super::list::{Blocks, List};
 use super::sink::Sink;
 use crate::Flow;
@@ -77,15 +77,26 @@ impl<'a> Runs<'a> {
         }
         let ends = &self.ends[..std::mem::take(&mut self.end_count)];
         let middles = &self.middles[..std::mem::take(&mut self.middle_count)];
-        answer.simd.run(
-            #[inline(always)]
-            || read(self.blocks, ends, middles, answer),
-        )
+        read(self.blocks, ends, middles, answer)
     }
 }
 
+/// Out of line, since a query may call it from many places.
+#[inline(never)]
+fn read<S: Simd>(
+    blocks: &Blocks,
+    ends: &[End],
+    middles: &[Option<Middle>],
+    answer: &mut Answer<S, impl Sink>,
+) -> Flow {
+    answer.simd.run(
+        #[inline(always)]
+        || read_blocks(blocks, ends, middles, answer),
+    )
+}
+
 #[inline(always)]
-fn read<S: Simd, K: Sink>(
+fn read_blocks<S: Simd, K: Sink>(
     blocks: &Blocks,
     ends: &[End],
     middles: &[Option<Middle>],

@@ -28,6 +28,9 @@ use crate::Flow;
 use crate::memory::{Budget, Pool, Shortage};
 use crate::simd::{Scalar, Simd};
 
+/// How full two buckets may be once they are merged.
+const MERGED_EIGHTHS: usize = 5;
+
 /// The one or two slabs that a range touches, until the next change.
 pub(super) type Location = (Position, Option<Position>);
 
@@ -281,7 +284,7 @@ impl Slabs {
     /// A range across the cut is in both buckets, and is kept once.
     fn merge(&mut self, pair: [Position; 2]) -> bool {
         let cut = self.directory.key(pair[0]);
-        merge(&mut self.directory, &mut self.buckets, pair, 5, |&row| {
+        merge(&mut self.directory, &mut self.buckets, pair, MERGED_EIGHTHS, |&row| {
             !Range::from(row).crosses(cut)
         })
     }

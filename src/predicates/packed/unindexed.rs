@@ -5,8 +5,9 @@
 //! index starts a level only when this bucket is full, and then the one with the most ranges here.
 
 use super::answer::Answer;
-use super::block::{Fill, Row};
+use super::block::Row;
 use super::bucket::{Bucket, CAPACITY, Evict, Range};
+use super::layout::Fill;
 use super::sink::Sink;
 use crate::Flow;
 use crate::memory::{Budget, Charged, Shortage};
