@@ -49,6 +49,14 @@ impl<T> Array<T> {
         if needed <= self.region.bytes() { Ok(()) } else { self.region.resize(needed) }
     }
 
+    /// As [`reserve`](Self::reserve), but from 2 to 6 MiB it grows in small steps. That part then
+    /// has small pages, until the system joins them.
+    #[inline]
+    pub(crate) fn reserve_snugly(&mut self, additional: usize) -> Result<(), Shortage> {
+        let needed = self.len.saturating_add(additional).saturating_mul(size_of::<T>());
+        if needed <= self.region.bytes() { Ok(()) } else { self.region.grow_snugly(needed) }
+    }
+
     #[inline]
     pub(crate) fn push(&mut self, item: T) -> Result<(), Shortage> {
         self.reserve(1)?;

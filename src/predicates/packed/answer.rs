@@ -1,65 +1,168 @@
-//! Picks a query's ids out of blocks and buckets, a cache line of keys at a time.
+//! Picks a query's ids out of blocks, a group of slots at a time.
+//!
+//! Plainly, each id whose row passes the query's filters goes to the sink. Narrow ids are instead
+//! picked as 32-bit halves, which takes half the instructions, into a buffer where a vector may
+//! spill past the last of them. Those from several blocks are then widened in one run.
 
-use super::block::{Coding, IdBlock, SlotMask};
+use super::block::MOST_ROWS;
+use super::column::{Column, Filter, GROUP, scan, widen};
 use super::sink::Sink;
 use crate::Flow;
 use crate::simd::{LINE, Simd};
 
+/// A power of two, so that a remainder can stand in for a bounds check.
+const MOST_PICKED: usize = 512;
+
+/// A bit for each slot of a block.
+type Slots = [u16; MOST_ROWS / GROUP];
+
+/// The sink has all the ids only after [`flush`](Self::flush).
 pub(super) struct Answer<'a, S, K> {
     pub(super) simd: S,
     pub(super) sink: &'a mut K,
     /// An id that is still stored, and must be left out.
     pub(super) omit: Option<u64>,
+    /// The first `len` are the lower halves of ids that have this upper half.
+    picked: [u32; MOST_PICKED + GROUP],
+    len: usize,
+    upper: u32,
 }
 
-impl<S: Simd, K: Sink> Answer<'_, S, K> {
-    /// Adds the first `len` ids of a block.
+impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
     #[inline(always)]
-    pub(super) fn add_block(&mut self, block: &IdBlock, coding: Coding, len: usize) -> Flow {
-        if let Some(omitted) = self.omit
-            && block.slot_of_id(self.simd, coding, omitted) < len
-        {
-            return self.add_all_but_omitted(block, coding, len);
+    pub(super) fn new(simd: S, sink: &'a mut K) -> Self {
+        Self { simd, sink, omit: None, picked: [0; _], len: 0, upper: 0 }
+    }
+
+    /// Adds the first `len` ids of a column.
+    #[inline(always)]
+    pub(super) fn add_all(&mut self, ids: Column, len: usize) -> Flow {
+        if let Some(omitted) = self.omitted_slot(ids, len) {
+            return self.add_all_but(omitted, ids, len, [u16::MAX; _]);
         }
+        let simd = self.simd;
         self.sink.take(
             len,
             #[inline(always)]
-            |ids| block.copy_ids(coding, ids),
+            |room| ids.copy_to(simd, room),
         )
     }
 
-    #[cold]
-    fn add_all_but_omitted(&mut self, block: &IdBlock, coding: Coding, len: usize) -> Flow {
-        self.add_chosen(SlotMask::MAX, len, |line| block.ids(coding, line))
+    /// Adds those of the first `len` ids whose slots pass every filter.
+    #[inline(always)]
+    pub(super) fn add_passing<const N: usize>(
+        &mut self,
+        ids: Column,
+        len: usize,
+        filters: [Filter; N],
+    ) -> Flow {
+        let omitted = self.omitted_slot(ids, len);
+        if !K::COUNTS && !ids.is_wide && omitted.is_none() {
+            return self.pick(ids, len, filters);
+        }
+        let (mut chosen, mut count): (Slots, _) = ([0; _], 0);
+        scan(
+            self.simd,
+            filters,
+            len,
+            #[inline(always)]
+            |group, passed| {
+                chosen[group] = passed & in_use(len - group * GROUP);
+                count += chosen[group].count_ones() as usize;
+                Flow::Continue(())
+            },
+        )?;
+        match omitted {
+            Some(omitted) => self.add_all_but(omitted, ids, len, chosen),
+            None => self.add_wide(ids, &chosen, count),
+        }
     }
 
-    /// Adds the chosen among the first `len` slots, given their ids a line at a time.
     #[inline(always)]
-    pub(super) fn add_chosen(
-        &mut self,
-        chosen: SlotMask,
-        len: usize,
-        ids: impl Fn(usize) -> [u64; LINE],
-    ) -> Flow {
-        let (simd, mut chosen) = (self.simd, chosen & ((1 << len) - 1));
-        if let Some(omitted) = self.omit {
-            for line in 0..len.div_ceil(LINE) {
-                chosen &=
-                    !(SlotMask::from(simd.within(&ids(line), omitted, omitted)) << (line * LINE));
-            }
+    fn pick<const N: usize>(&mut self, ids: Column, len: usize, filters: [Filter; N]) -> Flow {
+        if self.len + len > MOST_PICKED || self.upper != ids.extent.upper() {
+            self.flush()?;
+            self.upper = ids.extent.upper();
         }
+        let (simd, halves, mut count, mut last) = (self.simd, ids.halves(len), self.len, 0);
+        scan(
+            simd,
+            filters,
+            len,
+            #[inline(always)]
+            |group, passed| {
+                let room = self.picked[count % MOST_PICKED..].first_chunk_mut().expect("room");
+                simd.compress_halves(&halves[group], passed, room);
+                (count, last) = (count + passed.count_ones() as usize, passed);
+                Flow::Continue(())
+            },
+        )?;
+        // Slots that are not in use were picked last, so they need no test in the loop.
+        self.len = count - (last & !in_use(len.wrapping_sub(1) % GROUP + 1)).count_ones() as usize;
+        Flow::Continue(())
+    }
+
+    /// Hands the picked ids to the sink.
+    #[inline(always)]
+    pub(super) fn flush(&mut self) -> Flow {
+        if self.len == 0 { Flow::Continue(()) } else { self.widen_picked() }
+    }
+
+    #[inline(never)]
+    fn widen_picked(&mut self) -> Flow {
+        let (simd, len) = (self.simd, std::mem::take(&mut self.len));
+        simd.run(
+            #[inline(always)]
+            || {
+                for run in 0..len.div_ceil(MOST_ROWS) {
+                    let start = run * MOST_ROWS;
+                    self.sink.take(
+                        MOST_ROWS.min(len - start),
+                        #[inline(always)]
+                        |room| widen(simd, &self.picked[start..], self.upper, room),
+                    )?;
+                }
+                Flow::Continue(())
+            },
+        )
+    }
+
+    /// Adds the `count` slots of a wide column that are set in `chosen`.
+    #[inline(always)]
+    fn add_wide(&mut self, ids: Column, chosen: &Slots, count: usize) -> Flow {
+        let simd = self.simd;
         self.sink.take(
-            chosen.count_ones() as usize,
+            count,
             #[inline(always)]
             |mut room| {
-                let mut line = chosen.trailing_zeros() as usize / LINE;
-                let lines = chosen.to_le_bytes();
+                let mut line = 0;
                 while !room.is_empty() {
-                    simd.compress(ids(line), lines[line], room);
-                    room = &mut room[lines[line].count_ones() as usize..];
+                    let bits = (chosen[line / 2] >> (line % 2 * LINE)) as u8;
+                    simd.compress(ids.lines[line], bits, room);
+                    room = &mut room[bits.count_ones() as usize..];
                     line += 1;
                 }
             },
         )
     }
+
+    #[inline(always)]
+    fn omitted_slot(&self, ids: Column, len: usize) -> Option<usize> {
+        ids.position(self.simd, len, self.omit?)
+    }
+
+    #[cold]
+    fn add_all_but(&mut self, omitted: usize, ids: Column, len: usize, chosen: Slots) -> Flow {
+        let is_chosen = |&at: &usize| at != omitted && chosen[at / GROUP] >> (at % GROUP) & 1 == 1;
+        let slots = (0..len).filter(is_chosen);
+        self.sink.take(slots.clone().count(), |room| {
+            room.iter_mut().zip(slots).for_each(|(id, at)| id.set(ids.get(at)))
+        })
+    }
+}
+
+/// A bit for each of the first `len` slots of a group.
+#[inline(always)]
+fn in_use(len: usize) -> u16 {
+    ((1_u32 << len.min(GROUP)) - 1) as u16
 }

@@ -9,15 +9,19 @@
 //! | one-sided | a [`List`] by its bound | a prefix or a suffix |
 //! | `=` and `!=` | a [`List`] by its key | one run, or all but one run |
 //! | a range among few others | [`Slabs`] | found in one bucket |
+//! | a range of a thin level, in a small index | [`Unindexed`] | found in one bucket |
 //! | any other range | [`Forks`] | one run for each level |
 //!
 //! Each part starts from that and says what it changes:
 //!
 //! - When many predicates match, the time goes into copying ids. So a [`list`] keeps them side by
-//!   side in blocks, and a [`block`] reads only half of each id where it can.
+//!   side in [`block`]s, and a block's [`column`](mod@column)s store only half of each id and key
+//!   where they can.
 //! - When few match, the time goes into cache misses, and the interval tree ([`forks`]) searches a
 //!   list at each of its levels. So ranges that overlap few others go to [`slabs`], where a query
 //!   reads one bucket. Every range tries the slabs first.
+//! - In a small index, the time goes into visiting levels. So a query finds all its [`runs`] before
+//!   it reads any, and the ranges of thin levels stay [`unindexed`].
 //! - A batch of queries finds all its buckets before it reads any, so that the misses overlap.
 //! - A deletion from a large index is finished during the next change, for the same reason. See
 //!   [`removal`].
@@ -26,12 +30,19 @@
 
 mod answer;
 mod block;
+mod bucket;
+mod column;
 mod directory;
 mod forks;
+mod insertion;
+mod layout;
 mod list;
+mod merge;
 mod removal;
+mod runs;
 mod sink;
 mod slabs;
+mod unindexed;
 #[cfg(feature = "testing")]
 mod validate;
 
@@ -43,19 +54,25 @@ use crate::simd::{Simd, with_widest_simd};
 use crate::walk::{IdBuffer, IdVisitor};
 use crate::{Flow, Result};
 use answer::Answer;
-use block::Blocks;
+use bucket::Range;
+use directory::Entry;
 use forks::{ALL_LEVELS, Forks};
-use list::List;
+use list::{Blocks, List};
 use removal::Deferred;
+use runs::Runs;
 use sink::{Counter, Emitter, First, Sink};
 use slabs::Slabs;
+use unindexed::Unindexed;
 
 pub(crate) fn create(config: &Config) -> Result<Charged<dyn Engine>> {
     with_widest_simd!(simd => Packed::new(simd, &config.budget).boxed(&config.budget))
 }
 
-/// The token of a range that went straight to the forks, so that removal can skip the slabs.
-const IN_FORKS: Token = 1;
+/// The token of a range that the slabs refused, so that removal can skip them.
+const NOT_IN_SLABS: Token = 1;
+
+/// Up to this many blocks or buckets are likely to be in the cache.
+const CACHED_BLOCKS: usize = 256;
 
 /// How many keys ahead of the one being answered a batch starts loading buckets.
 const LOOKAHEAD: usize = 3;
@@ -69,18 +86,12 @@ const NOT_EQUAL: usize = 3;
 struct Packed<S> {
     simd: S,
     slabs: Slabs,
+    unindexed: Unindexed,
     forks: Forks,
     lists: [List; 4],
     /// The blocks of `lists` and of the forks' lists.
     blocks: Blocks,
     deferred: Option<Deferred>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Range {
-    id: u64,
-    low: u64,
-    high: u64,
 }
 
 /// Where a predicate belongs: in one of `Packed::lists` under a key, or with the ranges.
@@ -107,46 +118,53 @@ impl<S: Simd> Packed<S> {
         Self {
             simd,
             slabs: Slabs::new(budget),
+            unindexed: Unindexed::EMPTY,
             forks: Forks::new(budget),
-            lists: std::array::from_fn(|tag| List::new(tag as u8, budget)),
+            lists: std::array::from_fn(|tag| List::new(tag as u8, 0, budget)),
             blocks: Blocks::new(budget),
             deferred: None,
         }
     }
 
     #[inline(always)]
-    fn answer<'a, K: Sink>(&self, low: u64, high: u64, sink: &'a mut K) -> Answer<'a, S, K> {
-        let omit = if K::COUNTS { None } else { self.deferred_id_in(low, high) };
-        Answer { simd: self.simd, sink, omit }
+    fn is_small(&self) -> bool {
+        self.blocks.len() + self.slabs.buckets.len() <= CACHED_BLOCKS
     }
 
-    /// Finds the predicates in the lists, and in some levels of the forks, that hold some key in `low..=high`.
+    /// Readies an answer for a query of `low..=high`.
     #[inline(always)]
-    fn search_lists(
+    fn begin<K: Sink>(&self, low: u64, high: u64, answer: &mut Answer<S, K>) {
+        answer.omit = if K::COUNTS { None } else { self.deferred_id_in(low, high) };
+    }
+
+    /// Finds the predicates that hold some key in `low..=high`, but for those in the slabs and in
+    /// the other levels of the forks.
+    #[inline(always)]
+    fn search_outside_slabs(
         &self,
         levels: u64,
         low: u64,
         high: u64,
         answer: &mut Answer<S, impl Sink>,
     ) -> Flow {
+        self.unindexed.search(low, high, answer)?;
         if self.blocks.len() == 0 {
             return Flow::Continue(());
         }
-        let mut search = |list: usize, from: u64, to: u64| {
-            self.lists[list].search(&self.blocks, from, to, answer)
-        };
-        search(AT_MOST, low, u64::MAX)?;
-        search(AT_LEAST, 0, high)?;
-        search(EQUAL, low, high)?;
-        if low < high {
-            search(NOT_EQUAL, 0, u64::MAX)?;
-        } else {
-            low.checked_sub(1).into_iter().try_for_each(|below| search(NOT_EQUAL, 0, below))?;
-            low.checked_add(1)
-                .into_iter()
-                .try_for_each(|above| search(NOT_EQUAL, above, u64::MAX))?;
+        let runs = &mut Runs::new(&self.blocks);
+        runs.add(&self.lists[AT_MOST], (low, u64::MAX), answer)?;
+        runs.add(&self.lists[AT_LEAST], (0, high), answer)?;
+        runs.add(&self.lists[EQUAL], (low, high), answer)?;
+        if !self.lists[NOT_EQUAL].is_empty() {
+            let below = low.checked_sub(1).map(|below| (0, below));
+            let above = low.checked_add(1).map(|above| (above, u64::MAX));
+            let keys = if low < high { [Some((0, u64::MAX)), None] } else { [below, above] };
+            for keys in keys.into_iter().flatten() {
+                runs.add(&self.lists[NOT_EQUAL], keys, answer)?;
+            }
         }
-        self.forks.search(&self.blocks, levels, (low, high), answer)
+        self.forks.search(runs, levels, (low, high), answer)?;
+        runs.read(answer)
     }
 
     #[inline(always)]
@@ -156,39 +174,27 @@ impl<S: Simd> Packed<S> {
             || {
                 let slab = self.slabs.slab_of(self.simd, key);
                 self.slabs.prefetch(slab);
-                let answer = &mut self.answer(key, key, sink);
-                self.search_lists(ALL_LEVELS, key, key, answer)?;
-                self.slabs.stab(slab, key, answer)
+                self.answer_key(key, slab, &mut Answer::new(self.simd, sink))
             },
         )
+    }
+
+    #[inline(always)]
+    fn answer_key(&self, key: u64, slab: Option<Entry>, answer: &mut Answer<S, impl Sink>) -> Flow {
+        self.begin(key, key, answer);
+        self.search_outside_slabs(ALL_LEVELS, key, key, answer)?;
+        self.slabs.stab(slab, key, answer)?;
+        answer.flush()
     }
 }
 
 impl<S: Simd> Engine for Packed<S> {
     fn insert(&mut self, id: u64, shape: Shape) -> Result<Token> {
         self.finish_deferred();
-        let Self { simd, ref mut slabs, ref mut forks, ref mut lists, ref mut blocks, .. } = *self;
-        simd.run(
+        Ok(self.simd.run(
             #[inline(always)]
-            || {
-                match Storage::of(id, shape) {
-                    Storage::List(list, key) => lists[list].insert(simd, blocks, key, id)?,
-                    Storage::Range(range) => {
-                        let evict = &mut |range| {
-                            simd.run(
-                                #[inline(always)]
-                                || forks.insert(simd, blocks, range),
-                            )
-                        };
-                        if !slabs.insert(simd, range, evict)? {
-                            forks.insert(simd, blocks, range)?;
-                            return Ok(IN_FORKS);
-                        }
-                    }
-                }
-                Ok(0)
-            },
-        )
+            || self.store(id, shape),
+        )?)
     }
 
     fn remove(&mut self, id: u64, shape: Shape, token: Token) {
@@ -202,6 +208,7 @@ impl<S: Simd> Engine for Packed<S> {
     fn clear(&mut self) {
         self.deferred = None;
         self.slabs.clear();
+        self.unindexed = Unindexed::EMPTY;
         self.forks.clear();
         self.lists.iter_mut().for_each(List::clear);
         self.blocks.clear();
@@ -223,12 +230,14 @@ impl<S: Simd> Engine for Packed<S> {
 
     fn overlap(&self, low: u64, high: u64, visit: &mut IdVisitor) -> Option<Flow> {
         let emitter = &mut Emitter::new(visit);
-        let answer = &mut self.answer(low, high, emitter);
+        let answer = &mut Answer::new(self.simd, emitter);
+        self.begin(low, high, answer);
         Some(self.simd.run(
             #[inline(always)]
             || {
-                self.search_lists(ALL_LEVELS, low, high, answer)?;
-                self.slabs.overlap(self.slabs.position_of(self.simd, low), low, high, answer)
+                self.search_outside_slabs(ALL_LEVELS, low, high, answer)?;
+                self.slabs.overlap(self.slabs.position_of(self.simd, low), low, high, answer)?;
+                answer.flush()
             },
         ))
     }
@@ -243,12 +252,11 @@ impl<S: Simd> Engine for Packed<S> {
                     *slab = self.slabs.slab_of(self.simd, key);
                 }
                 slabs[..LOOKAHEAD].iter().for_each(|&slab| self.slabs.prefetch(slab));
+                let answer = &mut Answer::new(self.simd, buffer);
                 for (at, (&key, end)) in keys.iter().zip(ends).enumerate() {
                     self.slabs.prefetch(slabs[at + LOOKAHEAD]);
-                    let answer = &mut self.answer(key, key, buffer);
-                    let _ = self.search_lists(ALL_LEVELS, key, key, answer);
-                    let _ = self.slabs.stab(slabs[at], key, answer);
-                    end.set(buffer.total);
+                    let _ = self.answer_key(key, slabs[at], answer);
+                    end.set(answer.sink.total);
                 }
             },
         );
@@ -268,12 +276,13 @@ impl<S: Simd> Engine for Packed<S> {
                 };
                 let (simd, (least, greatest)) =
                     (self.simd, ranges.iter().fold((u64::MAX, 0), widen));
-                let levels = self.forks.levels_in(simd, &self.blocks, (least, greatest));
-                let has_others = levels != 0 || !self.lists.iter().all(List::is_empty);
-                let (any, slab) = (
-                    &mut Answer { simd, sink: &mut First, omit: None },
-                    self.slabs.position_of(simd, least),
-                );
+                let first = &mut First;
+                let any = &mut Answer::new(simd, first);
+                let levels = self.forks.levels_in(&self.blocks, (least, greatest), any);
+                let has_others = levels != 0
+                    || !self.lists.iter().all(List::is_empty)
+                    || self.unindexed.search(least, greatest, any).is_break();
+                let slab = self.slabs.position_of(simd, least);
                 if !has_others && self.slabs.overlap(slab, least, greatest, any).is_continue() {
                     return ends.iter_mut().for_each(|end| end.set(buffer.total));
                 }
@@ -281,13 +290,15 @@ impl<S: Simd> Engine for Packed<S> {
                 for (&(low, _), slab) in ranges.iter().zip(&mut slabs) {
                     *slab = self.slabs.position_of(simd, low);
                 }
+                let answer = &mut Answer::new(simd, buffer);
                 for ((&(low, high), slab), end) in ranges.iter().zip(slabs).zip(ends) {
-                    let answer = &mut self.answer(low, high, buffer);
+                    self.begin(low, high, answer);
                     if has_others {
-                        let _ = self.search_lists(levels, low, high, answer);
+                        let _ = self.search_outside_slabs(levels, low, high, answer);
                     }
                     let _ = self.slabs.overlap(slab, low, high, answer);
-                    end.set(buffer.total);
+                    let _ = answer.flush();
+                    end.set(answer.sink.total);
                 }
             },
         );

@@ -1,6 +1,6 @@
 //! Where the ids of an answer go: to a visitor, into a buffer, or into a count.
 
-use super::block::CAPACITY;
+use super::block::MOST_ROWS;
 use crate::Flow;
 use crate::output::{WriteOnly, write_only};
 use crate::walk::{IdBuffer, IdVisitor};
@@ -16,13 +16,13 @@ pub(super) trait Sink {
 
 pub(super) struct Emitter<'a, 'v> {
     visit: &'a mut IdVisitor<'v>,
-    run: [u64; CAPACITY],
+    run: [u64; MOST_ROWS],
 }
 
 impl<'a, 'v> Emitter<'a, 'v> {
     #[inline(always)]
     pub(super) fn new(visit: &'a mut IdVisitor<'v>) -> Self {
-        Self { visit, run: [0; CAPACITY] }
+        Self { visit, run: [0; MOST_ROWS] }
     }
 }
 
@@ -40,19 +40,14 @@ impl Sink for Emitter<'_, '_> {
 impl Sink for IdBuffer<'_> {
     #[inline(always)]
     fn take(&mut self, count: usize, write: impl FnOnce(&mut [WriteOnly<u64>])) -> Flow {
-        match self.claim(count) {
-            Some(room) => write(room),
-            None => take_what_fits(self, count, write),
-        }
-        Flow::Continue(())
+        // A run that does not fit is written aside, and then as much of it as does is copied.
+        let mut aside = None;
+        write(match self.claim(count) {
+            Some(room) => room,
+            None => write_only(&mut aside.insert([0; MOST_ROWS])[..count]),
+        });
+        aside.as_ref().map_or(Flow::Continue(()), |run| self.extend(&run[..count]))
     }
-}
-
-#[inline(always)]
-fn take_what_fits(buffer: &mut IdBuffer, count: usize, write: impl FnOnce(&mut [WriteOnly<u64>])) {
-    let run = &mut [0; CAPACITY][..count];
-    write(write_only(run));
-    let _ = buffer.extend(run);
 }
 
 pub(super) struct Counter(pub(super) u64);
@@ -71,6 +66,8 @@ impl Sink for Counter {
 pub(super) struct First;
 
 impl Sink for First {
+    const COUNTS: bool = true;
+
     #[inline(always)]
     fn take(&mut self, count: usize, _write: impl FnOnce(&mut [WriteOnly<u64>])) -> Flow {
         if count == 0 { Flow::Continue(()) } else { Flow::Break(()) }
