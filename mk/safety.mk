@@ -2,7 +2,7 @@
 
 .PHONY: test-allocation test-address-space test-threads test-hosts test-valgrind test-asan \
         test-asan-c test-asan-rust test-tsan test-tsan-std test-msan test-no-avx2 test-aarch64 \
-        check-platforms fuzz lint-fuzz
+        test-aarch64-rust test-aarch64-c check-platforms fuzz lint-fuzz
 
 CI_TARGETS += test-valgrind test-no-avx2 test-tsan lint-fuzz
 CI_PACKAGES += clang-19 libclang-rt-19-dev llvm-19 qemu-user valgrind
@@ -92,9 +92,17 @@ ARM := aarch64-unknown-linux-gnu
 ARM_CC ?= aarch64-linux-gnu-gcc
 ARM_RUNNER ?= qemu-aarch64 -L /usr/aarch64-linux-gnu
 
-test-aarch64: ## Run the C suite on an emulated 64-bit Arm; needs gcc-aarch64-linux-gnu
-	CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=$(ARM_CC) \
-	    $(CARGO) build --release --locked --package streamdex --target $(ARM)
+ARM_CARGO = CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=$(ARM_CC) \
+            CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER='$(ARM_RUNNER)' $(CARGO)
+MODEL_TESTS := ordered tries strings predicates rules window extreme_doubles
+
+test-aarch64: test-aarch64-rust test-aarch64-c ## Run the model tests and the C suite on an emulated 64-bit Arm; needs gcc-aarch64-linux-gnu
+
+test-aarch64-rust:
+	$(ARM_CARGO) test --locked --package streamdex --target $(ARM) --no-fail-fast --lib $(MODEL_TESTS:%=--test %)
+
+test-aarch64-c:
+	$(ARM_CARGO) build --release --locked --package streamdex --target $(ARM)
 	@$(C_SUITE) SKIP='linking out_of_memory' CC=$(ARM_CC) RUNNER='$(ARM_RUNNER)' \
 	    OUT=$(TARGET_DIR)/$(ARM)/c_tests LIBRARY=$(TARGET_DIR)/$(ARM)/release/libstreamdex.so
 

@@ -74,6 +74,7 @@ pub(crate) fn scalar_forced() -> bool {
     SCALAR.get()
 }
 
+#[cfg(target_arch = "x86_64")]
 pub(crate) fn avx2_forced() -> bool {
     AVX2.get()
 }

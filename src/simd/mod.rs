@@ -1,9 +1,9 @@
 //! Vector kernels: small operations on a few cache lines of 64-bit words.
 //!
 //! [`Scalar`] is the plain version of each, a loop or a binary search, and is the place to read
-//! what a kernel does. The AVX2 and AVX-512 versions give the same results, with two gains:
+//! what a kernel does. The AVX2, AVX-512 and NEON versions give the same results, with two gains:
 //!
-//! - One instruction compares or moves four or eight words.
+//! - One instruction compares or moves several words.
 //! - They do not branch on the keys. Such a branch is often mispredicted, and only once its cache
 //!   line has loaded, which throws away whatever the CPU has begun in the meantime.
 //!
@@ -14,12 +14,18 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 mod scalar;
+#[cfg(test)]
+mod tests;
 
 #[cfg(target_arch = "x86_64")]
 pub(crate) use avx2::Avx2;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use avx512::Avx512;
+#[cfg(target_arch = "aarch64")]
+pub(crate) use neon::Neon;
 pub(crate) use scalar::Scalar;
 
 use crate::output::WriteOnly;
@@ -117,6 +123,8 @@ pub(crate) trait Lanes: Copy {
 pub(crate) enum Best {
     #[cfg(target_arch = "x86_64")]
     Avx2(Avx2),
+    #[cfg(target_arch = "aarch64")]
+    Neon(Neon),
     Scalar(Scalar),
 }
 
@@ -125,6 +133,10 @@ impl Best {
         #[cfg(target_arch = "x86_64")]
         if let Some(simd) = Avx2::detect() {
             return Self::Avx2(simd);
+        }
+        #[cfg(target_arch = "aarch64")]
+        if let Some(simd) = Neon::detect() {
+            return Self::Neon(simd);
         }
         Self::Scalar(Scalar)
     }
@@ -137,6 +149,8 @@ pub(crate) enum Widest {
     Avx512(Avx512),
     #[cfg(target_arch = "x86_64")]
     Avx2(Avx2),
+    #[cfg(target_arch = "aarch64")]
+    Neon(Neon),
     Scalar(Scalar),
 }
 
@@ -145,6 +159,10 @@ impl Widest {
         #[cfg(target_arch = "x86_64")]
         if let Some(simd) = Avx512::detect().map(Self::Avx512).or(Avx2::detect().map(Self::Avx2)) {
             return simd;
+        }
+        #[cfg(target_arch = "aarch64")]
+        if let Some(simd) = Neon::detect() {
+            return Self::Neon(simd);
         }
         Self::Scalar(Scalar)
     }
@@ -156,6 +174,8 @@ macro_rules! with_best_simd {
         match $crate::simd::Best::detect() {
             #[cfg(target_arch = "x86_64")]
             $crate::simd::Best::Avx2($simd) => $body,
+            #[cfg(target_arch = "aarch64")]
+            $crate::simd::Best::Neon($simd) => $body,
             $crate::simd::Best::Scalar($simd) => $body,
         }
     };
@@ -172,6 +192,8 @@ macro_rules! with_widest_simd {
             $crate::simd::Widest::Avx512($simd) => $body,
             #[cfg(target_arch = "x86_64")]
             $crate::simd::Widest::Avx2($simd) => $body,
+            #[cfg(target_arch = "aarch64")]
+            $crate::simd::Widest::Neon($simd) => $body,
             $crate::simd::Widest::Scalar($simd) => $body,
         }
     };
@@ -214,16 +236,6 @@ pub(crate) fn prefetch_far<T: ?Sized>(data: &T) {
     prefetch(data);
 }
 
-/// Starts loading the cache lines of the first `len` items. The last of those lines is requested
-/// again in place of each later one, which costs less than a branch on the length.
-#[inline(always)]
-pub(crate) fn prefetch_first<T, const N: usize>(items: &[T; N], len: usize) {
-    for offset in (0..size_of_val(items)).step_by(64) {
-        let offset = offset.min(len.saturating_sub(1) * size_of::<T>());
-        prefetch_line(items.as_ptr().cast::<u8>().wrapping_add(offset));
-    }
-}
-
 /// Starts loading some cache lines from any address on.
 #[inline(always)]
 pub(crate) fn prefetch_lines(start: *const u8, lines: usize) {
@@ -241,6 +253,11 @@ pub(crate) fn prefetch_line(address: *const u8) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         _mm_prefetch::<_MM_HINT_T0>(address.cast());
     }
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch is only a hint, and every 64-bit Arm has it.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     let _ = address;
 }
