@@ -96,7 +96,8 @@ impl<V, Id: Copy + Eq + Into<u64>> IdMap<V, Id> {
         if self.len() >= NONE as usize {
             return Err(Shortage::References);
         }
-        self.heads.reserve_snugly(BUCKETS_PER_ID)?;
+        let wanted = BUCKETS_PER_ID * (self.len() + 1);
+        self.heads.reserve_snugly(wanted.saturating_sub(self.heads.len()))?;
         self.nodes.reserve_snugly(1)
     }
 

@@ -29,6 +29,25 @@ pub fn the_cap_refuses_and_changes_nothing(engine: &str) {
     assert_eq!(trial.index.insert(first.0, first.1), Ok(true));
 }
 
+#[test]
+fn at_any_cap_a_few_deletions_make_room() {
+    for cap in (580_000..900_000).step_by(8000) {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut index =
+            PredicateIndex::new(AttributeType::I64, &Options::new().max_bytes(cap)).unwrap();
+        let ranges = std::iter::repeat_with(|| {
+            let (a, b) = (rng.i64(0..1_000_000), rng.i64(0..1_000_000));
+            Predicate::new(Op::Between, a.min(b), a.max(b))
+        });
+        let fits = |&(id, range): &(u64, _)| index.insert(id, range).is_ok();
+        let stored = Vec::from_iter((0..).zip(ranges).take_while(fits));
+        let goes_back =
+            |&(id, range): &(u64, _)| index.delete(id) && index.insert(id, range).is_ok();
+        assert!(stored[..20].iter().any(goes_back), "at {cap}");
+        index.validate();
+    }
+}
+
 pub fn a_failed_allocation_changes_nothing(engine: &str) {
     for bounds in [INTEGER_BOUNDS[1], INTEGER_BOUNDS[4]] {
         let (mut trial, mut refusals) = (Trial::new(&Options::new().engine(engine), bounds, 2), 0);

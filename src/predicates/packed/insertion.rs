@@ -18,7 +18,8 @@ impl<S: Simd> Packed<S> {
         let (simd, is_small) = (self.simd, self.is_small());
         let Self { slabs, unindexed, forks, lists, blocks, .. } = self;
         if !is_small && !unindexed.is_empty() {
-            index_a_level(simd, unindexed, forks, blocks)?;
+            // This only makes matches faster, so it can wait until there is memory for it.
+            _ = index_a_level(simd, unindexed, forks, blocks);
         }
         let range = match Storage::of(id, shape) {
             Storage::List(list, key) => {
