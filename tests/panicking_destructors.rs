@@ -44,6 +44,21 @@ fn in_an_ordered_index() {
 }
 
 #[test]
+fn a_batch_stops_after_the_key() {
+    let released = Released::default();
+    let keys = Vec::from_iter(0..1000);
+    // Only the value of key 300 panics.
+    let values = Vec::from_iter(keys.iter().map(|&key| if key == 300 { 10 } else { 1 }));
+    let mut index = OrderedIndex::new(&ordered::Options::new()).unwrap();
+    index.set_destructor(released.destructor());
+    index.insert_batch(&keys, &values).unwrap();
+    assert!(panic::catch_unwind(AssertUnwindSafe(|| index.insert_batch(&keys, &values))).is_err());
+    assert!(panic::catch_unwind(AssertUnwindSafe(|| index.delete_batch(&keys))).is_err());
+    index.validate();
+    assert_eq!((index.len(), released.0.lock().unwrap().len()), (699, 602));
+}
+
+#[test]
 fn in_a_string_index() {
     let released = Released::default();
     let mut index = StringIndex::new(&strings::Options::new()).unwrap();

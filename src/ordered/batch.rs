@@ -10,7 +10,7 @@ use crate::{BatchError, Nearest, Numeric, Result};
 const PART: usize = 256;
 
 impl<K: Numeric, V: Numeric> OrderedIndex<K, V> {
-    /// Inserts each key with its value, in order.
+    /// Inserts each key with its value, in order. A panic in the destructor stops the batch after that key.
     pub fn insert_batch(&mut self, keys: &[K], values: &[V]) -> Result<(), BatchError> {
         same_length([keys.len(), values.len()])?;
         let mut replaced = |old| release(self.destructor.as_deref(), Some(old));
@@ -25,7 +25,7 @@ impl<K: Numeric, V: Numeric> OrderedIndex<K, V> {
         Ok(())
     }
 
-    /// Deletes each key, and says how many were there.
+    /// Deletes each key, and says how many were there. A panic in the destructor stops the batch after that key.
     pub fn delete_batch(&mut self, keys: &[K]) -> u64 {
         let (mut deleted, mut room) = (0, [0; PART]);
         for keys in keys.chunks(PART) {

@@ -166,8 +166,9 @@ fn the_tables_go_when_the_keys_do() {
 #[test]
 fn batches_do_what_single_calls_would() {
     on_each_path(|| {
+        let series = |sensors| readings(sensors, 60_000, PACKINGS[0]);
         for (keys, summaries) in
-            [(random(60_000), false), (readings(900, 60_000, PACKINGS[0]), true)]
+            [(random(60_000), false), (series(100), false), (series(900), true)]
         {
             let mut index = OrderedIndex::new(&Options::new().summaries(summaries)).unwrap();
             let released = Arc::new(Mutex::new(Vec::new()));

@@ -11,7 +11,8 @@ use crate::library::{Handle, Ordered};
 use crate::workloads::keys::{Dataset, Keys};
 
 const SIZES: [usize; 2] = [1_000_000, 8_000_000];
-const SERIES: [Keys; 4] = [Keys::Series(500), Keys::Series(50_000), Keys::Skewed, Keys::Late];
+const SERIES: [Keys; 5] =
+    [Keys::Series(500), Keys::Series(50_000), Keys::Skewed, Keys::Late, Keys::Counted];
 
 pub fn btree(bench: &mut Bench) -> Result<Vec<Table>> {
     let contenders = || {

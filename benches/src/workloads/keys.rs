@@ -16,6 +16,8 @@ pub enum Keys {
     Ascending,
     /// The readings of this many sensors, each as likely as any other to be next.
     Series(u64),
+    /// As 500 series, but each sensor counts its own readings, so its keys are dense.
+    Counted,
     /// As 50,000 series, of which 20 have nine readings in ten.
     Skewed,
     /// As 500 series, but one reading in ten is overtaken by up to 2,000 others.
@@ -30,6 +32,7 @@ impl Keys {
             Self::Dense => "dense".into(),
             Self::Ascending => "ascending".into(),
             Self::Series(sensors) => format!("in {sensors} series"),
+            Self::Counted => "in counted series".into(),
             Self::Skewed => "in skewed series".into(),
             Self::Late => "in late series".into(),
         }
@@ -51,6 +54,15 @@ impl Keys {
                     .collect()
             }
             Self::Series(sensors) => readings(count, &mut rng, |rng| rng.u64(..sensors)),
+            Self::Counted => {
+                let mut latest = Vec::from_iter((0..500).map(|sensor| sensor << 44));
+                let read = || {
+                    let key = &mut latest[rng.usize(..500)];
+                    *key += 1;
+                    *key
+                };
+                std::iter::repeat_with(read).take(count).collect()
+            }
             Self::Skewed => readings(count, &mut rng, |rng| match rng.u8(..10) {
                 0 => rng.u64(..50_000),
                 _ => rng.u64(..20) * 2500,

@@ -26,7 +26,7 @@ impl Path {
     }
 
     /// Stops the path from being reused. Every change to the tree's shape must call this, and may
-    /// still read the step afterwards.
+    /// still read the step afterwards, until the pools are compacted.
     #[inline(always)]
     pub(super) fn forget(&mut self) {
         self.known = 0;

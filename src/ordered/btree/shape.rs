@@ -67,7 +67,7 @@ impl<S: Simd> Tree<S> {
 
     /// Moves entries between the child at `step` and the next, until the first has `keep`. For
     /// leaves, `bound` may give the greatest key that is to lead to the first. By default that is
-    /// its last key.
+    /// its last key. If they are branches, their places are stale until `place_children` is called.
     pub(super) fn divide(&mut self, step: Step, keep: usize, bound: Option<u64>) {
         let slot = step.slot as usize;
         let parent = &self.branches[step.branch];
