@@ -113,7 +113,7 @@ fn a_fault_gives_its_offset_and_cause_and_changes_nothing() {
         (
             "volume LIKE '1%'",
             WrongType,
-            "12: `volume` is INTEGER, which cannot be compared with text",
+            "0: `volume` is INTEGER, which cannot be matched with a pattern",
         ),
         (
             "volume LIKE 1",
