@@ -184,7 +184,7 @@ impl Limits {
         let is_bound = |it: &&Constraint| {
             it.column == column
                 && it.is_usable
-                && it.op != Op::Match
+                && (it.op.limits_below() || it.op.limits_above())
                 && (it.is_binary || kind != Type::Text)
         };
         Self { kind, constraints: all.iter().filter(is_bound).copied().collect() }

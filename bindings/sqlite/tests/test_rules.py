@@ -43,6 +43,7 @@ def test_an_outer_join_keeps_the_events_that_match_nothing(db):
 def test_attributes_may_be_named_or_left_out(db):
     assert column(db, "SELECT rowid FROM alerts WHERE price = 91 AND symbol = 'ACME'") == [1]
     assert column(db, "SELECT rowid FROM alerts('ACME')") == [2]
+    assert column(db, "SELECT rowid FROM alerts WHERE symbol = 'ACME' AND price IS NULL") == [2]
 
 
 def test_several_events_in_one_query_keep_their_texts(db):
@@ -94,6 +95,10 @@ def test_a_bad_rule_names_its_offset_and_undoes_its_statement(db):
         ("SELECT * FROM alerts WHERE alerts MATCH '{}' AND price > 5", "only if the event"),
         ("SELECT * FROM alerts WHERE symbol = 'A' AND price > 5", "only if the event"),
         ("DELETE FROM alerts WHERE symbol = 'A' AND price > 5", "only if the event"),
+        ("UPDATE alerts SET rule = 'TRUE' WHERE price != 1", "only if the event"),
+        ("UPDATE alerts SET rule = 'TRUE' WHERE coalesce(price, 0) = 0", "only if the event"),
+        ("UPDATE alerts SET rule = 'TRUE' WHERE abs(price) > 0", "only if the event"),
+        ("SELECT * FROM alerts WHERE alerts = '{}' OR rule LIKE 'a%'", "only if the event"),
         ("SELECT * FROM alerts('A', 1, 2)", "one JSON object, or up to 2 values"),
         ("SELECT * FROM alerts('A') WHERE alerts MATCH '{}'", "one event at a time"),
         ("INSERT INTO alerts(rule, price) VALUES ('TRUE', 5)", "price belongs to events"),

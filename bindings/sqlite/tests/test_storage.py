@@ -156,6 +156,28 @@ def test_rows_may_change_under_an_open_query(db, kind):
 
 
 @each_kind
+def test_an_open_query_sees_changes_after_the_schema_is_reread(db, kind):
+    kind.create(db, range(1, 50))
+    db.execute("CREATE TABLE other(a)")
+    query = db.execute(f"SELECT {kind.id} FROM t{kind.finding}")
+    db.execute("ALTER TABLE other ADD COLUMN b")
+    db.execute("DELETE FROM t")
+    # Python has read one row ahead.
+    assert len(query.fetchall()) == 1
+
+
+@each_kind
+def test_an_open_query_never_moves_to_a_table_that_takes_its_name(db, kind):
+    kind.create(db, range(1, 50))
+    query = db.execute(f"SELECT {kind.id} FROM t{kind.finding}")
+    db.execute("ALTER TABLE t RENAME TO old")
+    kind.create(db, [100])
+    assert kind.find(db) == [100]
+    with pytest.raises(sqlite3.OperationalError, match="renamed or dropped during the query"):
+        query.fetchall()
+
+
+@each_kind
 def test_a_query_goes_on_after_a_rollback_without_the_rows_that_it_undid(db, kind):
     kind.create(db, range(1, 50))
     db.execute("BEGIN")

@@ -183,6 +183,8 @@ def test_statistics_are_narrowed_by_key_and_keep_texts(db):
     assert column(db, join) == [6]
     assert re.fullmatch("SCAN e / SCAN x .*:totals 6= 0=", plan(db, join))
     assert column(db, "SELECT sum FROM streamdex_stats('load') WHERE first_key IN ('007')") == [1]
+    outer = "SELECT a, sum FROM e FULL JOIN streamdex_key_stats('load') ON key = a"
+    assert rows(db, outer) == [("7", 6), (None, 1)]
     part = "(table_name = 'load' AND first_time = {0} AND last_time = {0})"
     either = f"SELECT sum FROM streamdex_stats WHERE {part.format(1)} OR {part.format(2)}"
     assert column(db, either) == [3, 4]

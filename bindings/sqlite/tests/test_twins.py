@@ -23,7 +23,16 @@ def condition(rng, columns, depth=0):
         return f"({a} {rng.choice(['AND', 'AND', 'AND', 'OR'])} {b})", first + second
     name, kind = rng.choice(list(columns.items()))
     forms = ["{} = ?", "{} < ?", "{} <= ?", "{} > ?", "? <= {}", "{} BETWEEN ? AND ?"] * 2
-    forms += ["{} IS ?", "{} != ?", "{} IN (?, ?)", "{} >= ? COLLATE NOCASE", "+{} > ?"]
+    forms += [
+        "{} IS ?",
+        "{} IS NULL",
+        "{} IS NOT NULL",
+        "{} LIKE '%1'",
+        "{} != ?",
+        "{} IN (?, ?)",
+        "{} >= ? COLLATE NOCASE",
+        "+{} > ?",
+    ]
     forms += ["{} = (SELECT n FROM probes WHERE n = ?)", "({}, 1) > (?, 0)"]
     form = rng.choice(forms).format(name)
     return form, [rng.choice(rng.choice([STORED[kind], ANYTHING])) for _ in range(form.count("?"))]

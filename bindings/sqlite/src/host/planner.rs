@@ -24,16 +24,20 @@ pub enum Op {
     Greater,
     AtLeast,
     Match,
+    /// One that no table serves.
+    Other,
 }
 
 /// SQLite's number for each operator, and its sign in a plan.
-const OPS: [(u8, Op, &str); 8] = [
+const OPS: [(u8, Op, &str); 9] = [
     (2, Op::Equal, "="),
     (8, Op::AtMost, "<="),
     (32, Op::AtLeast, ">="),
     (16, Op::Less, "<"),
     (4, Op::Greater, ">"),
     (72, Op::Is, "is"),
+    // `IS NULL`, whose value SQLite gives as NULL.
+    (71, Op::Is, "is"),
     (64, Op::Match, "match"),
     (2, Op::EqualAgain, "=="),
 ];
@@ -115,21 +119,23 @@ impl<'a> Planner<'a> {
         Self { api, info, terms: String::new(), taken: 0 }
     }
 
-    /// Those whose operator is an [`Op`].
     pub fn constraints(&mut self) -> Vec<Constraint> {
+        // These are about no column.
+        const LIMIT_AND_OFFSET: [u8; 2] = [73, 74];
         // SAFETY: SQLite filled the array.
         let all = unsafe { array(self.info.constraints, self.info.constraint_count) };
         let info: *mut c_void = (&raw mut *self.info).cast();
-        let known = all.iter().enumerate().filter_map(|(position, raw)| {
-            let (_, op, _) = *OPS.iter().find(|it| it.0 == raw.op)?;
+        let tests = all.iter().enumerate().filter(|(_, raw)| !LIMIT_AND_OFFSET.contains(&raw.op));
+        let tests = tests.map(|(position, raw)| {
+            let op = OPS.iter().find(|it| it.0 == raw.op).map_or(Op::Other, |it| it.1);
             let op = if op == Op::Equal && position >= 16 { Op::EqualAgain } else { op };
             // SAFETY: the constraint exists, and the name is read at once.
             let collation = unsafe { bytes_of(self.api.vtab_collation(info, position as c_int)) };
             let (is_usable, is_binary) =
                 (raw.is_usable != 0, collation.eq_ignore_ascii_case(b"binary"));
-            Some(Constraint { position, column: raw.column, op, is_usable, is_binary })
+            Constraint { position, column: raw.column, op, is_usable, is_binary }
         });
-        known.collect()
+        tests.collect()
     }
 
     /// Each column of `ORDER BY`, and whether it descends.

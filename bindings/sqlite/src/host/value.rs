@@ -2,9 +2,10 @@
 
 use std::any::Any;
 use std::ffi::{CStr, c_int};
-use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::rc::Rc;
+use std::{fmt, mem};
 
 use super::api::{Api, Handle, TRANSIENT, UTF8, array};
 use crate::error::{Code, Error, Result, copy};
@@ -53,6 +54,18 @@ impl OwnedValue {
             Self::Real(real) => Value::Real(*real),
             Self::Text(text) => Value::Text(text),
             Self::Blob(blob) => Value::Blob(blob),
+        }
+    }
+}
+
+impl Hash for OwnedValue {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        mem::discriminant(self).hash(hasher);
+        match self {
+            Self::Null => {}
+            Self::Integer(integer) => integer.hash(hasher),
+            Self::Real(real) => real.to_bits().hash(hasher),
+            Self::Text(bytes) | Self::Blob(bytes) => bytes.hash(hasher),
         }
     }
 }

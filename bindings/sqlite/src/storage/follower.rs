@@ -54,6 +54,11 @@ impl<I: Index> Follower<I> {
         self.edition
     }
 
+    pub fn give_up(&mut self) {
+        self.applied = Vec::new();
+        self.index.clear();
+    }
+
     /// If it fails on the way, the index is given up.
     pub fn catch_up(&mut self, shadow: &Shadow) -> Result<()> {
         shadow.config.check_format()?;
@@ -61,7 +66,7 @@ impl<I: Index> Follower<I> {
         if self.applied.last().is_none_or(|entry| entry.mark != last) {
             self.edition += 1;
             self.applied =
-                self.apply_through(last.number, shadow).inspect_err(|_| self.index.clear())?;
+                self.apply_through(last.number, shadow).inspect_err(|_| self.give_up())?;
             self.data_version = shadow.home.data_version();
         }
         Ok(())

@@ -26,18 +26,41 @@ use std::rc::Rc;
 use follower::Follower;
 pub use follower::Index;
 pub use shadow::{Removal, Shadow};
+use shelf::Retire;
 pub use shelf::Shelf;
 
 use crate::columns::Column;
-use crate::error::{Error, Result, error};
+use crate::error::{Error, Result, ensure, error};
 use crate::host::{Change, Definition, Given, ROWID, Storage, Value};
 
 pub struct Store<I> {
     pub shadow: Shadow,
-    follower: Rc<RefCell<Follower<I>>>,
+    held: Rc<Held<I>>,
     shelf: Rc<Shelf>,
+}
+
+/// What all of a connection's views of one table share.
+struct Held<I> {
+    follower: RefCell<Follower<I>>,
+    state: Cell<State>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Current,
     /// The rows may have changed since the index last caught up.
-    may_be_behind: Cell<bool>,
+    MayBeBehind,
+    /// The table's name no longer leads to it.
+    Retired,
+}
+
+impl<I: Index> Retire for Held<I> {
+    fn retire(&self) {
+        self.state.set(State::Retired);
+        if let Ok(mut follower) = self.follower.try_borrow_mut() {
+            follower.give_up();
+        }
+    }
 }
 
 impl<I: Index> Store<I> {
@@ -46,21 +69,23 @@ impl<I: Index> Store<I> {
         let shadow = Shadow::new(definition, columns);
         let shelf: Rc<Shelf> =
             definition.context.clone().downcast().expect("modules have the shelf");
-        let new = RefCell::new(Follower::new(index));
-        let follower = shelf.share(&shadow.home, definition.arguments.join(","), new);
-        Self { shadow, follower, shelf, may_be_behind: Cell::new(true) }
+        let new = Held {
+            follower: RefCell::new(Follower::new(index)),
+            state: Cell::new(State::MayBeBehind),
+        };
+        let held = shelf.share(&shadow.home, definition.arguments.join(","), new);
+        Self { shadow, held, shelf }
     }
 
     /// Another connection may have committed since the last statement, but not during this one.
     pub fn note_statement(&self) {
-        self.may_be_behind.set(true);
+        self.held.state.set(State::MayBeBehind);
     }
 
     /// The index, equal to the stored rows.
     #[inline]
     pub fn index(&self) -> Result<Ref<'_, I>> {
-        // Another view of the table may have had to give the index up.
-        if self.may_be_behind.get() || !self.follower()?.is_built() {
+        if self.held.state.get() != State::Current {
             self.catch_up()?;
         }
         Ok(Ref::map(self.follower()?, Follower::index))
@@ -68,7 +93,7 @@ impl<I: Index> Store<I> {
 
     /// That of the [`index`](Self::index) just given: the same for as long as its contents are.
     pub fn edition(&self) -> u64 {
-        self.follower.borrow().edition()
+        self.held.follower.borrow().edition()
     }
 
     /// The rowid that a change asks for, or NULL if the table is to choose one.
@@ -92,6 +117,7 @@ impl<I: Index> Store<I> {
     pub fn change<R>(&self, change: impl FnOnce(&Shadow) -> Result<R>) -> Result<R> {
         let Shadow { config, log, .. } = &self.shadow;
         config.check_format()?;
+        self.note_statement();
         if log.is_due_for_trimming(config)? {
             // Otherwise a long transaction would cost its own connection a rebuild.
             if self.follower()?.is_built() {
@@ -100,18 +126,24 @@ impl<I: Index> Store<I> {
             log.trim(config)?;
         }
         let outcome = change(&self.shadow);
-        self.may_be_behind.set(true);
+        self.held.state.set(State::MayBeBehind);
         outcome
     }
 
     #[inline]
     fn follower(&self) -> Result<Ref<'_, Follower<I>>> {
-        self.follower.try_borrow().map_err(|_| self.in_use())
+        self.held.follower.try_borrow().map_err(|_| self.in_use())
     }
 
     fn catch_up(&self) -> Result<()> {
-        self.follower.try_borrow_mut().map_err(|_| self.in_use())?.catch_up(&self.shadow)?;
-        self.may_be_behind.set(false);
+        let (Held { follower, state }, name) = (&*self.held, &self.shadow.home.name);
+        ensure!(
+            state.get() != State::Retired,
+            ERROR,
+            "{name} was renamed or dropped during the query"
+        );
+        follower.try_borrow_mut().map_err(|_| self.in_use())?.catch_up(&self.shadow)?;
+        state.set(State::Current);
         Ok(())
     }
 
@@ -139,11 +171,13 @@ impl<I: Index> Storage for Store<I> {
     }
 
     fn rename(&self, name: &str) -> Result<()> {
-        self.shadow.home.rename(name)
+        self.shadow.home.rename(name).map(|()| self.shelf.forget(&self.shadow.home))
     }
 
     fn note_rollback(&self) {
-        self.may_be_behind.set(true);
+        self.held
+            .state
+            .update(|state| if state == State::Current { State::MayBeBehind } else { state });
     }
 }
 

@@ -39,7 +39,7 @@ pub fn plan_incomplete(planner: Planner) -> Result<()> {
 }
 
 /// The inputs of the present query, which are also the values of their columns.
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub struct Parameters(Vec<(i32, OwnedValue)>);
 
 impl Parameters {

@@ -1,7 +1,8 @@
 //! `streamdex_stats` and `streamdex_key_stats`. SQLite cannot hand an aggregate to a table, so
 //! statistics are the rows of a function.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -51,8 +52,6 @@ const MOST_LENDERS: usize = 16;
 pub struct StatsFunction<const BY_KEY: bool> {
     connection: Connection,
     lenders: RefCell<Vec<Rc<Lender>>>,
-    /// Rows have rowids of their own, or SQLite would merge those of the parts of an `OR`.
-    last_rowid: Cell<i64>,
 }
 
 impl<const BY_KEY: bool> StatsFunction<BY_KEY> {
@@ -74,11 +73,7 @@ impl<const BY_KEY: bool> Table for StatsFunction<BY_KEY> {
     type Cursor = StatsCursor<BY_KEY>;
 
     fn connect(definition: &Definition) -> Result<(Self, String)> {
-        let function = Self {
-            connection: definition.connection,
-            lenders: RefCell::default(),
-            last_rowid: Cell::new(0),
-        };
+        let function = Self { connection: definition.connection, lenders: RefCell::default() };
         let hidden = HIDDEN_COLUMNS.map(|name| format!(", {name} {HIDDEN}")).concat();
         Ok((function, format!("({}{SHOWN_COLUMNS}{hidden})", if BY_KEY { "key, " } else { "" })))
     }
@@ -113,7 +108,6 @@ impl<const BY_KEY: bool> Table for StatsFunction<BY_KEY> {
             loan: None,
             rows: Vec::new(),
             at: 0,
-            first_rowid: 0,
         }
     }
 }
@@ -125,7 +119,6 @@ pub struct StatsCursor<const BY_KEY: bool> {
     loan: Option<(Option<OwnedValue>, OwnedValue, Loan)>,
     rows: Vec<(OwnedValue, Stats)>,
     at: usize,
-    first_rowid: i64,
 }
 
 impl<const BY_KEY: bool> StatsCursor<BY_KEY> {
@@ -182,9 +175,7 @@ impl<const BY_KEY: bool> Cursor for StatsCursor<BY_KEY> {
             self.rows.clear();
             self.rows.push((OwnedValue::Null, source.stats(&keys, times, wanted)?));
         }
-        let last_rowid = &self.function.last_rowid;
-        (self.at, self.first_rowid) = (0, last_rowid.get() + 1);
-        last_rowid.update(|last| last + self.rows.len() as i64);
+        self.at = 0;
         Ok(!self.rows.is_empty())
     }
 
@@ -217,7 +208,9 @@ impl<const BY_KEY: bool> Cursor for StatsCursor<BY_KEY> {
         Ok(())
     }
 
+    /// By these SQLite merges the parts of an `OR`, and knows a row again in a `RIGHT JOIN`.
     fn rowid(&self) -> Result<i64> {
-        Ok(self.first_rowid + self.at as i64)
+        let identity = (&self.inputs, &self.rows[self.at].0);
+        Ok(BuildHasherDefault::<DefaultHasher>::new().hash_one(identity) as i64)
     }
 }

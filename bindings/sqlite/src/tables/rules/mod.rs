@@ -3,7 +3,7 @@
 
 mod event;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use streamdex::Flow;
@@ -112,7 +112,9 @@ impl Table for RulesTable {
             }
             event.push(*json);
         }
-        if event.is_empty() {
+        if event.is_empty() && planner.names(last) {
+            return parameters::plan_incomplete(planner);
+        } else if event.is_empty() {
             return Scan::plan(planner, &Scan::rowids(&constraints));
         }
         event.iter().for_each(|constraint| planner.take(constraint, true));
@@ -127,6 +129,7 @@ impl Table for RulesTable {
             rows: RowidCursor::default(),
             inputs: Parameters::default(),
             event: Event::default(),
+            lacks_input: Cell::new(false),
         }
     }
 }
@@ -158,17 +161,38 @@ pub struct RulesCursor {
     rows: RowidCursor,
     inputs: Parameters,
     event: Event,
+    /// An attribute that was not given has been read. The planner cannot always foresee that.
+    lacks_input: Cell<bool>,
 }
 
 impl RulesCursor {
-    fn search(&mut self, plan: Plan) -> Result<()> {
-        let RulesTable { store, scan, attributes, members, .. } = &*self.table;
-        let name = &store.shadow.home.name;
+    fn check_inputs(&self) -> Result<()> {
+        let name = &self.table.store.shadow.home.name;
         ensure!(
-            plan.way != INCOMPLETE.as_bytes(),
+            !self.lacks_input.get(),
             ERROR,
             "an attribute of {name} has a value only if the event gives it one: write {name}(value, ...)"
         );
+        Ok(())
+    }
+
+    fn hidden_column(&self, column: i32, output: Output) -> Result<()> {
+        if output.is_for_update() {
+            return self.check_inputs();
+        }
+        match self.inputs.get(column) {
+            Some(input) => output.set(input),
+            // For `UPDATE ... FROM`, SQLite 3.40 reads every column as if it were wanted, and this one last.
+            None => self.lacks_input.set(column != self.table.match_column()),
+        }
+        Ok(())
+    }
+
+    fn search(&mut self, plan: Plan) -> Result<()> {
+        self.lacks_input.update(|lacks| lacks || plan.way == INCOMPLETE.as_bytes());
+        self.check_inputs()?;
+        let RulesTable { store, scan, attributes, members, .. } = &*self.table;
+        let name = &store.shadow.home.name;
         self.inputs.read(plan, 1..self.table.match_column())?;
         if plan.way == SCAN.as_bytes() {
             return self.rows.scan(scan, &store.shadow, plan);
@@ -186,6 +210,7 @@ impl Cursor for RulesCursor {
     }
 
     fn step(&mut self) -> Result<bool> {
+        self.check_inputs()?;
         self.rows.step(&self.table.store, |rules, id| {
             rules.get(id).map_or(Ok(false), |rule| self.table.is_true(rule, &self.event))
         })
@@ -197,8 +222,7 @@ impl Cursor for RulesCursor {
             (RULE, Some(row)) => output.set(store.shadow.read(row)?[1]),
             (RULE, None) => output
                 .set(store.index()?.get(self.rows.rowid as u64).map_or(Value::Null, Value::Text)),
-            _ if output.is_for_update() => {}
-            _ => output.set(self.inputs.get(column).unwrap_or_default()),
+            _ => self.hidden_column(column, output)?,
         }
         Ok(())
     }
