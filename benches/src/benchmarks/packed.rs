@@ -13,34 +13,69 @@ use crate::workloads::shuffled;
 pub fn run(bench: &mut Bench) -> Result<Vec<Table>> {
     let [mut matching, mut changing, mut memory] =
         ["ns a value", "ns a predicate", "Bytes a predicate"].map(Table::new);
-    for workload in [Workload::Mixed, Workload::TwoSided, Workload::Narrow, Workload::LogUniform] {
-        let (label, mut intervals) = (workload.label(), workload.intervals(bench.settings.shrink));
-        race_matches(bench, &mut matching, workload, &intervals);
-        race_changes(bench, &mut changing, label, &intervals);
+    for case in CASES {
+        let (label, intervals) = (case.label(), case.intervals(bench.settings.shrink));
+        race_matches(bench, &mut matching, case, &intervals);
+        race_changes(bench, &mut changing, case, &intervals);
         if bench.picks(&format!("{label}: memory")) {
-            memory.figures(label, dynamic().map(|(name, index)| (name, weigh(index, &intervals))));
-        }
-        if let Workload::Narrow = workload {
-            let mut rng = Rng::with_seed(3);
-            intervals.iter_mut().for_each(|interval| interval.id = rng.u64(..));
-            race_changes(bench, &mut changing, "1M narrow, random ids", &intervals);
+            let weights = case.dynamic().map(|(name, index)| (name, weigh(index, &intervals)));
+            memory.figures(&label, weights);
         }
     }
     Ok(vec![matching, changing, memory, super::awkward::run(bench)])
 }
 
-fn dynamic() -> [Named<Box<dyn Dynamic>>; 2] {
-    [("packed", Box::new(Packed::new())), ("iset", Box::new(Iset::default()))]
+/// `packed` stores small integers in less room, so it is also tried without them.
+const CASES: [Case; 8] = [
+    Case::of(Workload::Mixed),
+    Case::of(Workload::TwoSided),
+    Case { has_doubles: true, has_random_ids: true, ..Case::of(Workload::TwoSided) },
+    Case::of(Workload::Narrow),
+    Case { has_doubles: true, ..Case::of(Workload::Narrow) },
+    Case { has_random_ids: true, ..Case::of(Workload::Narrow) },
+    Case { has_doubles: true, has_random_ids: true, ..Case::of(Workload::Narrow) },
+    Case::of(Workload::LogUniform),
+];
+
+#[derive(Clone, Copy)]
+struct Case {
+    workload: Workload,
+    /// Only `packed` is given doubles. The peers keep their 32 bits.
+    has_doubles: bool,
+    has_random_ids: bool,
 }
 
-fn race_matches(bench: &mut Bench, table: &mut Table, workload: Workload, intervals: &[Interval]) {
-    let values = workload.values(bench.settings.shrink);
-    let [single, batch] =
-        ["match", "batch match"].map(|race| format!("{}: {race}", workload.label()));
-    let is_narrow = matches!(workload, Workload::Narrow);
+impl Case {
+    const fn of(workload: Workload) -> Self {
+        Self { workload, has_doubles: false, has_random_ids: false }
+    }
+
+    fn label(self) -> String {
+        let doubles = if self.has_doubles { ", doubles" } else { "" };
+        let ids = if self.has_random_ids { ", random ids" } else { "" };
+        format!("{}{doubles}{ids}", self.workload.label())
+    }
+
+    fn intervals(self, shrink: usize) -> Vec<Interval> {
+        let (mut intervals, mut rng) = (self.workload.intervals(shrink), Rng::with_seed(3));
+        if self.has_random_ids {
+            intervals.iter_mut().for_each(|interval| interval.id = rng.u64(..));
+        }
+        intervals
+    }
+
+    fn dynamic(self) -> [Named<Box<dyn Dynamic>>; 2] {
+        [("packed", Box::new(Packed::new(self.has_doubles))), ("iset", Box::new(Iset::default()))]
+    }
+}
+
+fn race_matches(bench: &mut Bench, table: &mut Table, case: Case, intervals: &[Interval]) {
+    let values = case.workload.values(bench.settings.shrink);
+    let [single, batch] = ["match", "batch match"].map(|race| format!("{}: {race}", case.label()));
+    let is_narrow = matches!(case.workload, Workload::Narrow);
 
     let mut indexes: Vec<Named<Box<dyn Index>>> =
-        dynamic().map(|(name, index)| (name, index as _)).into();
+        case.dynamic().map(|(name, index)| (name, index as _)).into();
     indexes.push(("coitrees", Box::new(Coitrees::default())));
     indexes.extend(
         Superintervals::each_search().map(|index| ("superintervals", Box::new(index) as _)),
@@ -54,9 +89,9 @@ fn race_matches(bench: &mut Bench, table: &mut Table, workload: Workload, interv
         if index.len() == 0 {
             index.build(intervals);
             for &x in &values[..20] {
-                let mut ids = index.stab(x).to_vec();
-                ids.sort_unstable();
-                assert!(ids.into_iter().eq(holding(intervals, x)), "{single}: wrong at {x}");
+                let mut answers = [index.stab(x).to_vec(), holding(intervals, x).collect()];
+                answers.iter_mut().for_each(|ids| ids.sort_unstable());
+                assert!(answers[0] == answers[1], "{single}: wrong at {x}");
             }
         }
     };
@@ -79,12 +114,12 @@ fn fastest_of_each(times: Times) -> Times {
 }
 
 /// From empty to full in the order of arrival, and back in random order.
-fn race_changes(bench: &mut Bench, table: &mut Table, label: &str, intervals: &[Interval]) {
-    let (indexes, leaving) = (&mut dynamic(), shuffled(intervals.to_vec(), 4));
+fn race_changes(bench: &mut Bench, table: &mut Table, case: Case, intervals: &[Interval]) {
+    let (indexes, leaving) = (&mut case.dynamic(), shuffled(intervals.to_vec(), 4));
     let work = Work::new(intervals.len(), if intervals.len() < 500_000 { 4 } else { 11 });
     let mut race =
         |race, before, items: &[Interval], change: fn(&mut dyn Dynamic, &[Interval]) -> u64| {
-            let name = format!("{label}: {race}");
+            let name = format!("{}: {race}", case.label());
             let run = |index: &mut Box<dyn Dynamic>, slice| change(&mut **index, &items[slice]);
             table.race(&name, bench.race(&name, work, indexes, |index| index.build(before), run));
         };

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use coitrees::{COITree, IntervalTree};
 
 use super::BATCH;
-use crate::library::header::{SDX_BETWEEN, SDX_GE, SDX_I64, SDX_LE};
+use crate::library::header::{SDX_BETWEEN, SDX_F64, SDX_GE, SDX_I64, SDX_LE};
 use crate::library::{Handle, Ids, Predicates, room_for_ids};
 use crate::workloads::intervals::{Interval, holding};
 
@@ -48,35 +48,47 @@ pub trait Dynamic: Index {
     }
 }
 
-pub struct Packed(Predicates, Box<Ids>);
+pub struct Packed {
+    index: Predicates,
+    has_doubles: bool,
+    ids: Box<Ids>,
+}
 
 impl Packed {
-    pub fn new() -> Self {
-        Self(Predicates::new("packed", SDX_I64), room_for_ids(1 << 20))
+    pub fn new(has_doubles: bool) -> Self {
+        let index = Predicates::new("packed", if has_doubles { SDX_F64 } else { SDX_I64 });
+        Self { index, has_doubles, ids: room_for_ids(1 << 20) }
     }
 }
 
 impl Index for Packed {
     fn build(&mut self, intervals: &[Interval]) {
-        self.0.clear();
+        self.index.clear();
         self.insert(intervals);
     }
 
     fn len(&self) -> usize {
-        self.0.length()
+        self.index.length()
     }
 
     fn stab(&mut self, x: i32) -> &[u64] {
-        self.0.matches(x.into(), &mut self.1)
+        match self.has_doubles {
+            true => self.index.matches_f64(x.into(), &mut self.ids),
+            false => self.index.matches(x.into(), &mut self.ids),
+        }
     }
 
     fn stab_batch(&mut self, values: &[i32]) -> u64 {
-        let stab = |values: &[i32]| {
-            let values = Vec::from_iter(values.iter().map(|&x| i64::from(x)));
-            self.0.match_batch(&values, &mut self.1).len() as u64
+        let stab = |values: &[i32]| match self.has_doubles {
+            true => self.index.match_batch_f64(&widened(values), &mut self.ids).len() as u64,
+            false => self.index.match_batch(&widened(values), &mut self.ids).len() as u64,
         };
         values.chunks(BATCH).map(stab).sum()
     }
+}
+
+fn widened<T: From<i32>>(values: &[i32]) -> Vec<T> {
+    values.iter().map(|&x| x.into()).collect()
 }
 
 impl Dynamic for Packed {
@@ -88,21 +100,24 @@ impl Dynamic for Packed {
                 Interval { high: None, .. } => (SDX_GE, low),
                 _ => (SDX_BETWEEN, low),
             };
-            self.0.insert(interval.id, op, a.into(), high.into());
+            match self.has_doubles {
+                true => self.index.insert_f64(interval.id, op, a.into(), high.into()),
+                false => self.index.insert(interval.id, op, a.into(), high.into()),
+            }
         }
     }
 
     fn delete(&mut self, intervals: &[Interval]) -> u64 {
-        intervals.iter().filter(|interval| self.0.delete(interval.id)).count() as u64
+        intervals.iter().filter(|interval| self.index.delete(interval.id)).count() as u64
     }
 
     fn delete_batch(&mut self, intervals: &[Interval]) -> u64 {
         let ids = |batch: &[Interval]| Vec::from_iter(batch.iter().map(|interval| interval.id));
-        intervals.chunks(BATCH).map(|batch| self.0.delete_batch(&ids(batch))).sum()
+        intervals.chunks(BATCH).map(|batch| self.index.delete_batch(&ids(batch))).sum()
     }
 
     fn own_bytes(&self) -> Option<usize> {
-        Some(self.0.bytes())
+        Some(self.index.bytes())
     }
 }
 

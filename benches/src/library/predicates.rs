@@ -85,6 +85,15 @@ impl Predicates {
         })
     }
 
+    pub fn match_batch_f64<'a>(&self, values: &[f64], ids: &'a mut Ids) -> &'a mut [u64] {
+        fill(ids, |ids, room| {
+            let (count, mut offsets) = (values.len(), vec![0; values.len() + 1]);
+            let (values, into) = (values.as_ptr(), offsets.as_mut_ptr());
+            succeed!(sdx_predicates_match_batch_f64(self.0, values, count, ids, room, into));
+            offsets[count]
+        })
+    }
+
     /// Adds up a term for each run of matches, through a callback.
     #[inline]
     pub fn walk<F: Fn(&[u64]) -> u64>(&self, x: i64, term: F) -> u64 {
