@@ -21,11 +21,11 @@ run-script = mkdir -p $(TARGET_DIR)/$@ && cd $(TARGET_DIR)/$@ && \
     ROOT='$(CURDIR)' CC='$(CC)' CXX='$(CXX)' sh $(CURDIR)/c_tests/run.sh $(abspath $(1))
 
 # The files in mk/ add to these.
-TEST_TARGETS := test-rust
+C_TEST_TARGETS :=
 CI_TARGETS :=
 CI_PACKAGES :=
 
-.PHONY: all library header test test-rust lint check-without-ffi ci ci-packages clean help
+.PHONY: all library header check-header test test-rust lint check-without-ffi ci ci-packages clean help
 .NOTPARALLEL:
 
 all: library sqlite ## Build all that `make install` installs
@@ -36,16 +36,28 @@ library: ## Build the shared and static libraries in target/release
 
 include $(addprefix mk/,examples.mk bindings.mk sqlite.mk release.mk safety.mk bench.mk)
 
+GENERATE_HEADER = $(CARGO) run --quiet --locked --package streamdex-header >$(TARGET_DIR)/streamdex.h
+
 header: ## Regenerate include/streamdex.h from the source
-	@out=$$($(CARGO) check --package streamdex --message-format=json-render-diagnostics) && \
-	cp "$$(printf '%s\n' "$$out" | sed -n 's/.*"out_dir":"\([^"]*\/streamdex-[^"]*\)".*/\1/p')/streamdex.h" include/
+	mkdir -p $(TARGET_DIR) && $(GENERATE_HEADER)
+	cp $(TARGET_DIR)/streamdex.h include/
 
-test: $(TEST_TARGETS) ## Run the Rust tests and the C suite
+check-header:
+	mkdir -p $(TARGET_DIR) && $(GENERATE_HEADER)
+	@diff include/streamdex.h $(TARGET_DIR)/streamdex.h || { echo "The header is stale: run make header" >&2; exit 1; }
 
-test-rust: library
-	$(CARGO) test --locked --package streamdex
+RUST_TESTS = $(CARGO) test --locked --package streamdex
 
-lint: check-without-ffi ## Check formatting, and run clippy with and without each feature
+# The C side keeps only one core busy, so the Rust tests are built meanwhile. The pipe carries
+# nothing, and only runs both at once. If that build fails, the second line says why.
+test: ## Run the C suite and the Rust tests
+	$(RUST_TESTS) --no-run 2>/dev/null | $(MAKE) --no-print-directory $(C_TEST_TARGETS)
+	$(RUST_TESTS)
+
+test-rust: ## Run the Rust tests alone
+	$(RUST_TESTS)
+
+lint: check-header check-without-ffi ## Check the header and formatting, and run clippy with and without each feature
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --workspace --exclude streamdex-python --all-targets -- -D warnings
 	$(CARGO) clippy --locked --package streamdex --no-default-features -- -D warnings
@@ -53,8 +65,7 @@ lint: check-without-ffi ## Check formatting, and run clippy with and without eac
 
 # It builds in a directory of its own, so that its empty shared object replaces no other.
 check-without-ffi: PLAIN := --locked --package streamdex --no-default-features
-check-without-ffi: ## Check that without the ffi feature there is no cbindgen and no C symbol
-	packages=$$($(CARGO) tree $(PLAIN) --edges normal,build) && ! echo "$$packages" | grep cbindgen
+check-without-ffi: ## Check that without the ffi feature there is no C symbol
 	$(CARGO) build $(PLAIN) --target-dir $(TARGET_DIR)/without-ffi
 	symbols=$$(nm -D $(TARGET_DIR)/without-ffi/debug/libstreamdex.so) && ! echo "$$symbols" | grep sdx_
 

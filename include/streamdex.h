@@ -130,11 +130,11 @@ const char *sdx_last_error(void);
 /** The major version of this header. */
 #define SDX_VERSION_MAJOR 0
 /** The minor version of this header. */
-#define SDX_VERSION_MINOR 1
+#define SDX_VERSION_MINOR 2
 /** The patch version of this header. */
 #define SDX_VERSION_PATCH 0
 /** The version of this header, as major * 1000000 + minor * 1000 + patch. */
-#define SDX_VERSION 1000
+#define SDX_VERSION 2000
 
 /**
  * The version of the library that is running, in the form of SDX_VERSION. A program works with

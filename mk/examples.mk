@@ -3,8 +3,8 @@
 .PHONY: run run-monitor run-service test-c test-run test-rules-sample test-real-data \
         test-sqllogictest plugins test-plugin test-plugins linear-road test-linear-road check-linear-road
 
-TEST_TARGETS += test-c test-run test-rules-sample test-linear-road
-CI_TARGETS += test-real-data test-sqllogictest test-plugins check-linear-road
+C_TEST_TARGETS += test-c test-run test-rules-sample
+CI_TARGETS += test-real-data test-sqllogictest test-plugins test-linear-road check-linear-road
 CI_PACKAGES += g++ libjudy-dev
 
 # ---- C ----
@@ -102,7 +102,7 @@ LINEAR_ROAD_CHECK = examples/linear-road/check.sh $(LINEAR_ROAD) $(DATA)/linear-
 linear-road: ## Build target/release/linear-road
 	$(CARGO) build --release --locked --package linear-road
 
-test-linear-road:
+test-linear-road: ## Test it against a plain model of its rules
 	$(CARGO) test --locked --package linear-road
 
 check-linear-road: linear-road plugins ## Check linear-road's answers to the public data sets

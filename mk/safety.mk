@@ -39,6 +39,9 @@ test-valgrind: ## Run the C suite under valgrind; a leak is an error
 test-no-avx2: ## Run the C suite on an emulated x86-64 with nothing past SSE3
 	@$(UNDER_A_TOOL) RUNNER='qemu-x86_64 -cpu qemu64'
 
+# A sanitizer's report needs line numbers.
+test-asan-c test-asan-rust test-tsan test-tsan-std test-msan: export CARGO_PROFILE_DEV_DEBUG := line-tables-only
+
 NIGHTLY ?= $(CARGO) +nightly
 # Naming the target keeps the sanitizer out of build scripts.
 HOST = $(shell $(CARGO) -vV | sed -n 's/^host: //p')

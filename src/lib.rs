@@ -23,14 +23,16 @@
 //! Each is a [`Snapshot`], which can be saved and loaded, and threads can use it as [`Shared`].
 //!
 //! No call aborts when memory runs out: whatever stores returns a [`Result`], and a call that
-//! fails has changed nothing. A batch keeps the items before the one that failed, and its
-//! [`BatchError`] says how many.
+//! fails has changed nothing, except that a window which is short of memory may have moved on in
+//! time. A batch keeps the items before the one that failed, and its [`BatchError`] says how many.
 //!
 //! # Features
 //! Both are on by default.
 //! - `ffi`: the C interface of `include/streamdex.h`. A Rust program does not need it.
 //! - `published`: more engines, from the literature.
 #![deny(unsafe_code)]
+// The unit tests are built without `ffi`, which is the only user of some items.
+#![cfg_attr(test, allow(dead_code, unused_imports))]
 
 mod cancellation;
 mod error;
@@ -58,7 +60,8 @@ pub mod window;
 #[cfg(feature = "dynamic")]
 #[doc(hidden)]
 pub mod dynamic;
-#[cfg(feature = "ffi")]
+// No unit test calls it, and its exports would have the whole library compiled a second time.
+#[cfg(all(feature = "ffi", not(test)))]
 mod ffi;
 #[cfg(feature = "testing")]
 #[doc(hidden)]

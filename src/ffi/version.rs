@@ -3,11 +3,11 @@
 /// The major version of this header.
 pub const SDX_VERSION_MAJOR: u32 = 0;
 /// The minor version of this header.
-pub const SDX_VERSION_MINOR: u32 = 1;
+pub const SDX_VERSION_MINOR: u32 = 2;
 /// The patch version of this header.
 pub const SDX_VERSION_PATCH: u32 = 0;
 /// The version of this header, as major * 1000000 + minor * 1000 + patch.
-pub const SDX_VERSION: u32 = 1000;
+pub const SDX_VERSION: u32 = 2000;
 
 const _: () = {
     const fn number(digits: &str) -> u32 {

@@ -1,12 +1,12 @@
-//! Generates the C header into `OUT_DIR`.
+//! Prints the C header. It runs in the root of the repository.
 //!
 //! cbindgen translates the declarations, but groups them by kind. They are regrouped here by
 //! handle: in each section the types and constants, and then the functions, in the source's order.
 
 use std::collections::BTreeMap;
 use std::error::Error;
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::fs;
+use std::path::Path;
 
 const WIDTH: usize = 100;
 const FFI: &str = "src/ffi";
@@ -69,18 +69,15 @@ const SECTIONS: [(&str, &[&str]); 13] = [
     ("sdx_plugin", &["../ordered/plugin/abi", "plugin"]),
 ];
 
-pub fn write() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-changed={FFI}");
-    println!("cargo::rerun-if-changed=src/ordered/plugin/abi.rs");
-    println!("cargo::rerun-if-changed=cbindgen.toml");
-    fs::write(PathBuf::from(env::var("OUT_DIR")?).join("streamdex.h"), header()?)?;
+fn main() -> Result<(), Box<dyn Error>> {
+    print!("{}", header()?);
     Ok(())
 }
 
 fn header() -> Result<String, Box<dyn Error>> {
     let mut generated = Vec::new();
     cbindgen::Builder::new()
-        .with_config(cbindgen::Config::from_file("cbindgen.toml")?)
+        .with_config(cbindgen::Config::from_file("tools/header/cbindgen.toml")?)
         .with_src("src/ffi/mod.rs")
         .with_src("src/ordered/plugin/abi.rs")
         .generate()?
