@@ -250,6 +250,24 @@ static void reports_what_a_plugin_takes_past_the_cap(void) {
     sdx_ordered_free(index);
 }
 
+static void refills_the_room_that_a_plugin_keeps(void) {
+    sdx_plugin plugin = table_plugin("keeper");
+    sdx_ordered_options options = {.struct_size = sizeof options, .max_bytes = 8000};
+    sdx_ordered *index;
+    plugin.bytes = hoard_bytes;
+    CHECK_OK(sdx_plugin_register(&plugin));
+    hoarded = 0;
+    CHECK_OK(sdx_ordered_create("keeper", &options, &index));
+    CHECK_OK(sdx_ordered_insert(index, 1, 1));
+    hoarded = 5000;
+    CHECK_OK(sdx_ordered_insert(index, 2, 2));
+    CHECK_ERROR(sdx_ordered_insert(index, 3, 3), SDX_ERR_LIMIT, "max_bytes");
+    CHECK_OK(sdx_ordered_delete(index, 1));
+    CHECK_OK(sdx_ordered_insert(index, 3, 3));
+    CHECK_ERROR(sdx_ordered_insert(index, 4, 4), SDX_ERR_LIMIT, "max_bytes");
+    sdx_ordered_free(index);
+}
+
 static void passes_on_a_lack_of_memory(void) {
     sdx_ordered *index = filled("table", 10), *other;
     uint64_t value;
@@ -286,6 +304,7 @@ int main(void) {
     RUN(descends_at_a_bounded_cost);
     RUN(keeps_to_the_cap_with_or_without_bytes);
     RUN(reports_what_a_plugin_takes_past_the_cap);
+    RUN(refills_the_room_that_a_plugin_keeps);
     RUN(passes_on_a_lack_of_memory);
     RUN(survives_and_reports_a_wrong_walk);
     return check_exit_status();

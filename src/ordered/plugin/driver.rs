@@ -22,6 +22,8 @@ pub(super) struct Driver {
     charged: usize,
     /// The most that the plug-in has grown in one call, and no more than it holds.
     largest_step: usize,
+    /// The most keys that it has held since it last shrank. For fewer it seldom has to grow.
+    most_keys: u64,
     /// A read cannot fail, so a faulty walk is cut short and later insertions and iterators report it.
     walked_wrongly: AtomicBool,
 }
@@ -37,6 +39,7 @@ pub(in crate::ordered) fn create(
         budget: config.budget.clone(),
         charged: 0,
         largest_step: 0,
+        most_keys: 0,
         walked_wrongly: AtomicBool::new(false),
     };
     driver.update_budget()?;
@@ -66,12 +69,19 @@ impl Driver {
         let held = self.instance.as_ref().and_then(Instance::bytes).unwrap_or(assumed);
         let charged = std::mem::replace(&mut self.charged, held);
         self.largest_step = self.largest_step.min(held).max(held.saturating_sub(charged));
+        self.most_keys = if held < charged { self.len } else { self.most_keys.max(self.len) };
         if held > charged {
             self.budget.record(held - charged)?;
         } else if held < charged {
             self.budget.refund(charged - held);
         }
         Ok(())
+    }
+
+    /// The plug-in may keep memory that it took for a refused key, so a growth must fit beforehand.
+    fn has_room_for_a_key(&self) -> bool {
+        let remaining = self.budget.remaining();
+        remaining >= self.largest_step || remaining > 0 && self.len < self.most_keys
     }
 }
 
@@ -94,11 +104,10 @@ impl Engine for Driver {
         self.instance.as_ref()?.get(key)
     }
 
-    /// The cost of a key is known only once it is in, so one that passes the cap is taken out. The
-    /// plug-in may keep the memory even so, so a new key also needs room for its largest step.
+    /// The cost of a key is known only once it is in, so one that passes the cap is taken out.
     fn insert(&mut self, key: u64, value: u64) -> Result<Option<u64>> {
         self.check_walks()?;
-        if self.budget.remaining() < self.largest_step && self.get(key).is_none() {
+        if !self.has_room_for_a_key() && self.get(key).is_none() {
             return Err(Shortage::Cap.into());
         }
         let instance = match &mut self.instance {
