@@ -32,8 +32,8 @@ pub struct Page {
     pub next: Option<Position>,
 }
 
-/// Arbitrary bits, which make a serial number unlike any key that a caller would give as a position.
-const DISGUISE: u64 = 0x9e37_79b9_7f4a_7c15;
+/// Random bits, and no well-known constant, so that a serial number is unlike any key of a caller's.
+const DISGUISE: u64 = 0x6d1c_f3a8_52e9_b407;
 
 /// A page's times, keys and values.
 type PageOutputs<'a> =

@@ -61,6 +61,18 @@ fn a_windows_iterator_is_cloned_with_no_memory() {
 }
 
 #[test]
+fn a_clone_of_a_windows_iterator_repeats_nothing_where_pages_meet() {
+    let mut window = Window::new(9, 1, &window::Options::new()).unwrap();
+    (0..512).for_each(|value| _ = window.add(0, 0, value).unwrap());
+    let mut rest = window.iter();
+    assert!(rest.next().and(rest.next_back()).is_some());
+    for first in 1..=511 {
+        assert!(rest.clone().map(|(_, _, value)| value).eq(first..511));
+        rest.next();
+    }
+}
+
+#[test]
 fn quantiles_need_no_copy_of_their_fractions() {
     let mut window = Window::new(9, 1, &window::Options::new()).unwrap();
     window.add_batch(&[0, 0], &[0, 0], &[10, 20], |_| ()).unwrap();

@@ -79,6 +79,15 @@ fn a_page_does_not_start_again_if_its_place_was_a_stray() {
 }
 
 #[test]
+fn a_page_starts_at_a_key_that_was_hashed_with_the_golden_ratio() {
+    let mut window = Window::new(100, 10, &Options::new()).unwrap();
+    let key = 0x9e37_79b9_7f4a_7c15 ^ 1;
+    add(&mut window, 0, 1, 10);
+    add(&mut window, 0, key, 20);
+    assert_eq!(page::<2>(&window, Some(Position { time: 0, key })), (vec![20], None));
+}
+
+#[test]
 fn values_are_released_as_their_slide_expires() {
     for expiry in EXPIRIES {
         let released = Arc::new(AtomicU64::new(0));

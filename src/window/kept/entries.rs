@@ -40,10 +40,11 @@ impl<'a> Entries<'a> {
         let mut picker = Picker::new(kept.slides, order, if has_room { LONGEST_PAGE } else { 1 });
         let (page, is_full) = kept.pick(&mut picker, region, (first, last));
         let (end, _) = page.last()?;
-        self.unclaimed = is_full.then(|| match order {
+        let rest = is_full.then(|| match order {
             Order::Ascending => (end.next(), last),
             Order::Descending => (first, end.previous()),
         });
+        self.unclaimed = rest.filter(|(first, last)| first <= last);
         self.ends(order).0.extend(&page[1..]);
         Some(page[0])
     }
