@@ -189,6 +189,10 @@ fn a_test_of_long_constants_is_left_until_an_event_needs_it() {
     let rule = format!("volume = 1 AND '{run}{run}' LIKE ANY(ARRAY['%{run}b'])");
     let mut rules = Rules::new(TRADES, &Options::new()).unwrap();
     assert_eq!(rules.insert(1, rule), Ok(true));
+    // So do these, though each pattern is short.
+    let patterns = vec![format!("'%{}b%'", &run[..61]); 64].join(",");
+    let test = format!(" AND NOT '{run}{run}' LIKE ANY(ARRAY[{patterns}])");
+    assert_eq!(rules.insert(2, format!("volume = 1{}", test.repeat(30))), Ok(true));
 }
 
 #[test]

@@ -138,14 +138,15 @@ impl Tree {
     #[inline(never)]
     fn is_cheap(&self, step: Step, first: usize) -> bool {
         const SHORT: usize = 64;
-        let is_short_text =
-            |step: Step| step.operation != Operation::Text || step.members().len() <= SHORT;
+        let size = |step: Step| match step.operation {
+            Operation::Text => step.members().len().max(1),
+            _ => 1,
+        };
         let is_short = |at: usize| match self.step(at as u32) {
             list if list.operation == Operation::List => {
-                list.members().len() <= SHORT
-                    && list.members().all(|it| is_short_text(list.member(it, &self.pool)))
+                list.members().map(|it| size(list.member(it, &self.pool))).sum::<usize>() <= SHORT
             }
-            other => is_short_text(other),
+            other => size(other) <= SHORT,
         };
         !matches!(step.operation, Operation::Test | Operation::Any | Operation::All)
             || (first..self.nodes.len()).any(is_short)
