@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use std::io;
 use std::path::Path;
 
-/// The result of a call that can fail. A failed call has changed nothing.
+/// The result of a call that can fail. The crate's first page says what a failure leaves.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The kinds of failure. Each is one of C's `SDX_ERR_` statuses, or `SDX_EXISTS`. `Io` also stands for

@@ -11,7 +11,7 @@ use crate::{Result, ValueType, key};
 ///
 /// As keys, doubles are in the order of [`key::from_f64`]: `-0.0` is the key `0.0`, and all NaNs
 /// are one key, above infinity. As values they are kept bit for bit, and a NaN is
-/// [missing](crate::ValueType::F64).
+/// [missing](crate::ValueType::F64). Other crates cannot implement it.
 pub trait Numeric: Copy + Debug + sealed::Encoding {}
 
 impl Numeric for u64 {}

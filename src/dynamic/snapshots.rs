@@ -8,6 +8,7 @@ use super::index::for_strings;
 use super::{AnyIndex, AnyWindow};
 use crate::ordered::{self, OrderedIndex};
 use crate::snapshot::{Kind, Reader, load_all, load_file, save_file, save_stream};
+use crate::strings::StringIndex;
 use crate::window::{self, Window};
 use crate::{ErrorKind, Result, Shared, Snapshot};
 
@@ -43,7 +44,9 @@ impl Source<'_> {
         match self.decode(Kind::Ordered, |reader| OrderedIndex::decode_any_keys(reader, options)) {
             Ok((index, label)) => Ok((AnyIndex::Numbers(index), label)),
             Err(first) if first.kind() == ErrorKind::Type => {
-                match self.load(&for_strings(options)?) {
+                let decode =
+                    |reader: &mut Reader| StringIndex::decode(reader, &for_strings(options)?);
+                match self.decode(Kind::Strings, decode) {
                     Ok((index, label)) => Ok((AnyIndex::Strings(index), label)),
                     Err(second) => {
                         Err(if second.kind() == ErrorKind::Type { first } else { second })

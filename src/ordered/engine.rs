@@ -140,7 +140,7 @@ pub(crate) trait Engine: Send + Sync {
         entry
     }
 
-    /// The front masks floating-point traps around this.
+    /// The index masks floating-point traps around this.
     fn summarize(&self, low: u64, high: u64, value_type: ValueType, wanted: Wanted) -> Summary {
         with_best_simd!(simd => {
             let mut accumulator = Accumulator::new(simd, value_type, wanted);

@@ -105,7 +105,6 @@ impl<K: Numeric, V: Numeric> OrderedIndex<K, V> {
     }
 
     /// Stores a value only if the key has none. Otherwise returns the one that stays.
-    #[must_use = "`Ok(Some(_))` means that the key has a value, and nothing was stored"]
     pub fn insert_new(&mut self, key: K, value: V) -> Result<Option<V>> {
         let mut keep = |stored: Option<u64>| Ok(stored.unwrap_or(value.to_value()));
         Ok(self.engine.update(key.to_key(), &mut keep)?.map(V::from_value))

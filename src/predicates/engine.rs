@@ -42,8 +42,7 @@ pub(crate) const BATCH: usize = 64;
 /// Fewer, so that they more often lie near each other.
 pub(crate) const RANGE_BATCH: usize = 16;
 
-/// Makes an empty engine, whose containers draw on the configuration's budget. The index charges
-/// for the box.
+/// Makes an empty engine, whose containers draw on the configuration's budget.
 pub(crate) type Constructor = fn(&Config) -> Result<Charged<dyn Engine>>;
 
 /// Stores shapes under ids and finds those that hold a key. The index has checked everything: an

@@ -74,7 +74,6 @@ impl PredicateIndex {
     /// Stores a predicate, unless the id is in use, and says whether it did. A NaN bound, or
     /// `a > b`, is an `Argument` error.
     #[inline]
-    #[must_use = "`Ok(false)` means that the id is in use, and nothing was stored"]
     pub fn insert<T: Attribute>(&mut self, id: u64, predicate: Predicate<T>) -> Result<bool> {
         self.check_type::<T>()?;
         self.insert_record(id, Record::checked(predicate)?)

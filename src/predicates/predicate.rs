@@ -32,7 +32,7 @@ impl AttributeType {
     }
 }
 
-/// `i64` or `f64`.
+/// `i64` or `f64`. Other crates cannot implement it.
 pub trait Attribute: Copy + Default + sealed::Bits {
     /// The type that an index must have to take these numbers.
     const TYPE: AttributeType;

@@ -112,7 +112,6 @@ impl Rules {
     ///
     /// Bad grammar or an unknown name is a `Syntax` error, and a literal or an operator that does
     /// not suit its attribute is a `Type` error. Each has the fault's [offset](crate::Error::offset).
-    #[must_use = "`Ok(false)` means that the id is in use, and nothing was stored"]
     pub fn insert(&mut self, id: u64, text: impl AsRef<[u8]>) -> Result<bool> {
         self.put(id, text.as_ref(), IfInUse::Decline).map(|was_in_use| !was_in_use)
     }

@@ -54,13 +54,15 @@ fn results<S: Simd>(simd: S, seed: u64) -> Vec<(&'static str, Vec<u64>)> {
 
     let (x, y) = (simd.load(line.first_chunk().unwrap()), simd.load(line.last_chunk().unwrap()));
     let (partial, present) = simd.load_partial(&line[..rng.usize(..=LANES)]);
+    let finite = simd.splat(!(1 << 62));
     let lanes = [
         partial,
         present,
         x.and(y),
         x.xor(simd.splat(a)),
         x.add(y),
-        x.upper_halves().add_f64(y.upper_halves()),
+        x.upper_halves(),
+        x.and(finite).add_f64(y.and(finite)),
         x.equal(y),
         x.greater(y).select(x, y),
         x.rotate(position % LANES),

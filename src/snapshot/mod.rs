@@ -28,6 +28,8 @@ use crate::{Result, ValueType};
 /// A snapshot has the contents and the options that affect answers. The engine, the cap and the way of
 /// expiry are the loader's to choose. Its other options must be at their defaults, or as they were.
 ///
+/// Other crates cannot implement it.
+///
 /// ```
 /// use streamdex::Snapshot;
 /// use streamdex::ordered::{Options, OrderedIndex};
@@ -67,7 +69,7 @@ pub trait Snapshot: Sized {
         load_stream(&mut source, Self::KIND, |reader| Self::decode(reader, options))
     }
 
-    // Other crates cannot name these types, so they cannot implement the trait.
+    // Other crates cannot name these types.
     #[doc(hidden)]
     const KIND: Kind;
     #[doc(hidden)]

@@ -100,7 +100,6 @@ impl<V: Numeric> StringIndex<V> {
     }
 
     /// Stores a value only if the key has none. Otherwise returns the one that stays.
-    #[must_use = "`Ok(Some(_))` means that the key has a value, and nothing was stored"]
     pub fn insert_new(&mut self, key: &[u8], value: V) -> Result<Option<V>> {
         Ok(self.store(key, &mut Cursor::new(), value.to_value(), Ok)?.map(V::from_value))
     }

@@ -30,11 +30,9 @@ impl<V: Numeric> StringIndex<V> {
         let span = self.span(range.into());
         let summary = float_traps::masked(|| {
             with_best_simd!(simd => {
-                            let mut accumulator = Accumulator::new(simd, self.value_type, wanted);
-                            span.walk_values(|values| {
-                                simd.run(#[inline(always)] || accumulator.add(values));
-                            });
-                            accumulator.finish(|visit| span.walk_values(visit))
+                let mut accumulator = Accumulator::new(simd, self.value_type, wanted);
+                span.walk_values(|values| simd.run(#[inline(always)] || accumulator.add(values)));
+                accumulator.finish(|visit| span.walk_values(visit))
             })
         });
         Stats::new(summary, self.value_type, wanted).with_variance(|visit| span.walk_values(visit))

@@ -46,7 +46,9 @@ pub fn btree(bench: &mut Bench) -> Result<Vec<Table>> {
     }
     let mut series = Table::new("ns a key");
     // Among 1M keys, each of 50,000 series is too short to have a leaf of its own.
-    for (kind, count) in SERIES.map(|kind| (kind, SIZES[0])).into_iter().chain([(SERIES[1], SIZES[1])]) {
+    for (kind, count) in
+        SERIES.map(|kind| (kind, SIZES[0])).into_iter().chain([(SERIES[1], SIZES[1])])
+    {
         let mut races = Races::new(bench, kind, count, contenders());
         series.race(&races.row("insert"), races.insert());
         series.race(&races.row("get"), races.get("get", |map, keys| map.get(keys)));

@@ -135,10 +135,9 @@ fn expected(stream: &str) -> Vec<Vec<i64>> {
 fn every_configuration_keeps_the_rules() {
     let (stream, history) = (unruly_stream(), scratch("every.history", HISTORY));
     let expected = expected(&stream);
-    let mut engines = ["btree", "trie"].into_iter().cycle();
     for (workers, expiry) in [(1, "bulk"), (2, "incremental"), (5, "background")] {
-        for stats in ["range", "grouped"] {
-            let engine = engines.nth(workers % 2).unwrap();
+        let engines = if workers == 2 { ["btree", "trie"] } else { ["trie", "btree"] };
+        for (stats, engine) in ["range", "grouped"].into_iter().zip(engines) {
             let run = format!(
                 "run - --workers {workers} --expiry {expiry} --stats {stats} --engine {engine}"
             );
