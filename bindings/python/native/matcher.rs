@@ -35,7 +35,7 @@ pub fn batch_failure(fault: &BatchError, ids: &[u64], other: impl FnOnce() -> Py
 /// All the ids that `find` visits.
 #[inline]
 pub fn all_ids(
-    find: impl FnOnce(&mut dyn FnMut(&[u64]) -> Flow) -> streamdex::Result<Flow>,
+    find: impl FnOnce(&mut (dyn FnMut(&[u64]) -> Flow + '_)) -> streamdex::Result<Flow>,
 ) -> streamdex::Result<Vec<u64>> {
     let mut ids = Vec::with_capacity(64);
     dynamic::append_ids(&mut ids, find).map(|()| ids)
