@@ -30,6 +30,10 @@ def test_the_installed_copy_is_typed_and_carries_the_library() -> None:
     assert streamdex.__version__ == distribution.version
 
 
+def test_it_exports_only_what_it_lists() -> None:
+    assert [name for name in dir(streamdex) if not name.startswith("_")] == streamdex.__all__
+
+
 def test_a_type_checker_follows_keys_and_values(tmp_path: Path) -> None:
     program = """
 from typing_extensions import assert_type
@@ -42,6 +46,7 @@ with OrderedIndex(key_type=str, value_type=float) as index:
     assert_type(list(index.prefix("a").items()), list[tuple[str, float]])
 assert_type(Window(10, 5, value_type=float).range().stats().sum, float)
 by_name = Window(timedelta(hours=1), timedelta(minutes=1), key_type=str)
+assert_type(Window(10, 5).range(0.5, 1e30, first=2.5).sum(), int)
 assert_type(by_name.top(3), list[tuple[str, float]])
 assert_type(by_name["a"].max(), int | None)
 assert_type(Rules("x REAL").match({"x": 1}), list[int])

@@ -9,7 +9,6 @@ import sys
 from collections.abc import Mapping, MutableMapping
 
 from ._native import (
-    VERSION,
     CompoundKey,
     LimitError,
     OrderedIndex,
@@ -22,6 +21,7 @@ from ._native import (
     ordered_engines,
     predicate_engines,
 )
+from ._native import __version__ as __version__
 from ._results import Matches, Predicate, Stats
 
 # A free-threaded Python turns the GIL on for this package, unless it is told not to.
@@ -34,7 +34,7 @@ Mapping.register(Range)
 Mapping.register(PredicateIndex)
 Mapping.register(Rules)
 
-__version__ = VERSION
+del Mapping, MutableMapping, sys
 
 __all__ = [
     "CompoundKey",

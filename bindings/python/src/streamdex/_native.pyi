@@ -14,7 +14,6 @@ from ._results import Matches, Operator, Predicate, Stats
 from ._views import SortedItems, SortedKeys, SortedValues
 
 __all__ = [
-    "VERSION",
     "CompoundKey",
     "LimitError",
     "OrderedIndex",
@@ -23,6 +22,7 @@ __all__ = [
     "Rules",
     "Window",
     "WindowRange",
+    "__version__",
     "load_plugin",
     "ordered_engines",
     "predicate_engines",
@@ -47,7 +47,7 @@ _Combine: TypeAlias = Literal["keep", "replace", "sum", "min", "max", "count", "
 _Expiry: TypeAlias = Literal["bulk", "incremental", "background"]
 _Statistic: TypeAlias = Literal["count", "sum", "mean", "min", "max"]
 
-VERSION: str
+__version__: str
 
 class LimitError(OverflowError): ...
 
@@ -155,6 +155,7 @@ class OrderedIndex(_Container, _Sorted[_K, _V], MutableMapping[_K, _V]):
 class _Entries(_Aggregates[_V], Generic[_V, _WindowKey]):
     def __len__(self) -> int: ...
     def __iter__(self) -> Iterator[tuple[Any, _WindowKey, _V]]: ...
+    def __contains__(self, key: object, /) -> bool: ...
     def quantile(self, q: float) -> float | None: ...
     def slides(self) -> dict[Any, Stats[_V]]: ...
     def groups(self) -> dict[str, Any]: ...
@@ -202,14 +203,13 @@ class Window(_Container, _Entries[_V, _WindowKey]):
     def advance(self, time: _Time) -> None: ...
     def range(
         self,
-        low: _WindowKey | None = None,
-        high: _WindowKey | None = None,
+        low: _WindowKey | _Bound | None = None,
+        high: _WindowKey | _Bound | None = None,
         *,
-        first: _Time | None = None,
-        last: _Time | None = None,
+        first: _Bound | None = None,
+        last: _Bound | None = None,
     ) -> WindowRange[_V, _WindowKey]: ...
     def prefix(self, prefix: _WindowKey) -> WindowRange[_V, _WindowKey]: ...
-    def __contains__(self, key: object, /) -> bool: ...
     def __getitem__(self, key: _WindowKey, /) -> WindowRange[_V, _WindowKey]: ...
 
 @type_check_only
