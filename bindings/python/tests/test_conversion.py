@@ -146,6 +146,19 @@ def test_a_gap_in_a_column_of_floats_is_a_missing_value(column: Callable) -> Non
     assert (math.isnan(index[0]), index.stats().count, index.sum()) == (True, 1, 7)
 
 
+@pytest.mark.parametrize(
+    "column",
+    [
+        lambda v: pa.array(v).dictionary_encode("encode"),
+        lambda v: pa.chunked_array([pa.array(v).dictionary_encode("encode")]),
+        lambda v: pd.Series(pd.array(v[::-1], "Int64"), ["to_pylist", "null_count"]),
+    ],
+)
+def test_a_gap_that_is_not_counted_rounds_nothing(column: Callable) -> None:
+    with pytest.raises(ValueError, match="not exactly a float"):
+        stored(column([None, 2**53 + 1]), 2, float)
+
+
 def test_a_rounded_integer_is_refused_wherever_it_goes() -> None:
     _, row = next(pd.DataFrame({"id": [1700000000123456789], "price": [1.5]}).iterrows())
     rounded, rules = row["id"], Rules("id INTEGER, price REAL")

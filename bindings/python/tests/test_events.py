@@ -224,3 +224,20 @@ def test_a_whole_frame_takes_what_its_columns_do() -> None:
 def test_a_named_index_is_a_column(rules: Rules) -> None:
     for names in ("at", ["at", "price"]):
         assert by_row(rules, pd.DataFrame(EVENTS).set_index(names)) == EXPECTED
+
+
+def test_an_index_gives_way_to_a_column_and_may_repeat_other_names(rules: Rules) -> None:
+    index = pd.MultiIndex.from_tuples([(0.0, 1, 2)], names=["PRICE", "other", "other"])
+    assert by_row(rules, pd.DataFrame({"price": [19.99]}, index)) == [[6]]
+
+
+def test_a_frame_is_not_mistaken_for_another_kind(rules: Rules) -> None:
+    class WithAttributes(dict):
+        __getattr__ = dict.get
+
+    class LikeXarray(dict):
+        def reset_index(self) -> None: ...
+
+    for form in (pd.DataFrame, WithAttributes, LikeXarray):
+        frame = form({"price": [19.99], "column_names": [0], "get_columns": [0]})
+        assert by_row(rules, frame) == [[6]]

@@ -1,6 +1,7 @@
 """Asks a column of pandas, Polars or Arrow for a form that the native module reads.
 
-None of those is imported: a column's own methods do the converting.
+None of those is imported: a column's own methods do the converting. pandas shows labels as
+attributes, so a name that it lacks is looked for on the class.
 """
 
 import numbers
@@ -19,7 +20,8 @@ _WIDEST = {"b": np.int64, "i": np.int64, "u": np.uint64, "f": np.float64}
 
 def plain(batch: Any, what: str) -> tuple[NDArray[Any] | list[Any], bool, bool]:
     """A list, or an array of times or of a widest type; whether it has gaps, and a zone."""
-    if _has_gaps(batch):
+    # Polars would drop nanoseconds from a list. In an array of its times, a gap is NaT.
+    if _has_gaps(batch) and not hasattr(_dtype(batch), "time_zone"):
         return items(batch, what), True, False
     array = _array(batch, what)
     if array is None or array.size == 0:
@@ -33,18 +35,20 @@ def plain(batch: Any, what: str) -> tuple[NDArray[Any] | list[Any], bool, bool]:
 
 def items(batch: Any, what: str) -> list[Any]:
     """A list of the items. A gap is None."""
-    if "map<" in str(getattr(_dtype(batch), "pyarrow_dtype", getattr(batch, "type", ""))):
+    dtype = _dtype(batch)
+    if "map<" in str(getattr(dtype, "pyarrow_dtype", dtype)):
         arrow: Any = as_arrow(batch)
         return list(arrow.to_pylist(maps_as_pydicts="strict"))
-    if _has_gaps(batch):
-        # By way of NumPy, integers with gaps would be rounded, and Arrow's dictionaries misread.
-        listed = batch.to_pylist() if hasattr(batch, "to_pylist") else list(batch)
-        return [None if item is masked or _is_pandas_null(item) else item for item in listed]
     if isinstance(batch, str | bytes | Mapping) or not isinstance(batch, Iterable):
         raise TypeError(f"expected a batch of {what}s, not one {type(batch).__name__}")
     if hasattr(batch, "to_list") and not hasattr(batch, "isna"):
         # By way of NumPy, Polars would pad each string to the length of the longest.
         return list(batch.to_list())
+    if _has_gaps(batch) or _has_zone(batch):
+        # NumPy would round integers with gaps, misread Arrow's dictionaries, and drop zones.
+        column: Any = batch
+        listed = column.to_pylist() if hasattr(type(column), "to_pylist") else list(column)
+        return [None if item is masked or _is_pandas_null(item) else item for item in listed]
     array = _array(batch, what)
     return list(batch) if array is None else _items_of_array(array)
 
@@ -77,14 +81,18 @@ def as_table(frame: Any) -> object:
 
 
 def by_name(frame: Any) -> object:
-    """Its columns, as something with items(). The named levels of a pandas index are among them."""
-    if hasattr(frame, "column_names"):
+    """Its columns, as something with items(). A pandas index adds those that it lacks."""
+    kind = type(frame)
+    if hasattr(kind, "column_names"):
         pairs = list(zip(frame.column_names, frame.columns, strict=True))
-    elif hasattr(frame, "get_columns"):
+    elif hasattr(kind, "get_columns"):
         pairs = [(column.name, column) for column in frame.get_columns()]
-    elif hasattr(frame, "reset_index"):
-        names = [name for name in frame.index.names if name is not None and name not in frame]
-        pairs = [*frame.items(), *((name, frame.index.get_level_values(name)) for name in names)]
+    elif hasattr(kind, "reset_index") and not isinstance(frame, Mapping):
+        pairs = list(frame.items())
+        taken = {_folded(name) for name, _ in pairs}
+        for level, name in enumerate(frame.index.names):
+            if isinstance(name, str) and _folded(name) not in taken:
+                pairs.append((name, frame.index.get_level_values(level)))
     else:
         return frame
     return SimpleNamespace(items=lambda: pairs)
@@ -129,13 +137,21 @@ def _items_of_array(array: NDArray[Any]) -> list[Any]:
 def _has_gaps(batch: Any) -> bool:
     if isinstance(batch, np.ndarray):
         return isinstance(batch, MaskedArray) and bool(np.any(batch.mask))
-    nulls = getattr(batch, "null_count", None)
-    if nulls is not None:
-        return bool(nulls() if callable(nulls) else nulls)
+    if hasattr(type(batch), "null_count"):
+        if hasattr(_dtype(batch), "index_type"):
+            # Arrow does not count the nulls that are in a dictionary.
+            chunks = getattr(batch, "chunks", [batch])
+            return any(chunk.null_count or chunk.dictionary.null_count for chunk in chunks)
+        return bool(batch.null_count() if callable(batch.null_count) else batch.null_count)
     # With one of NumPy's plain types, a gap is a NaN or NaT already.
     dtype = getattr(batch, "dtype", None)
     is_plain = dtype is None or (isinstance(dtype, np.dtype) and dtype.kind != "O")
     return hasattr(batch, "isna") and not is_plain and bool(batch.isna().any())
+
+
+def _folded(name: object) -> bytes | None:
+    # Unlike str.lower, bytes.lower folds only ASCII, as the library does.
+    return name.encode(errors="surrogatepass").lower() if isinstance(name, str) else None
 
 
 def _dtype(batch: Any) -> Any:
