@@ -75,6 +75,11 @@ fn placed(error: &Error, position_of: impl FnOnce(usize) -> usize) -> PyErr {
     amended(exception(error, message), |error| error.setattr("position", position))
 }
 
+/// How many items of a batch of `len` were applied.
+pub fn applied<T>(outcome: &Result<T, BatchError>, len: usize) -> usize {
+    outcome.as_ref().err().map_or(len, |fault| fault.applied)
+}
+
 /// Records on a batch's exception how many items went in before it.
 #[cold]
 pub fn partly_applied(error: PyErr, applied: usize) -> PyErr {

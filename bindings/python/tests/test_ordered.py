@@ -121,7 +121,7 @@ def test_it_is_a_mutable_mapping() -> None:
     assert index.keys() & {1, 9} == {1}
     assert list(reversed(index.keys())) == [4, 3, 2, 1]
     assert next(reversed(index.items())) == (4, 40)
-    assert (index.popitem(), index.popitem(last=False)) == ((4, 40), (1, 10))
+    assert (index.popitem(), index.popitem(0)) == ((4, 40), (1, 10))
     assert repr(index.range(3)) == "<Range len=1 {3: 30}>"
     with pytest.raises(IndexError):
         index.select(2)

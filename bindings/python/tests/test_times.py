@@ -10,7 +10,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from streamdex import OrderedIndex, Predicate, PredicateIndex, Window
+from streamdex import LimitError, OrderedIndex, Predicate, PredicateIndex, Window
 
 TIMES = [datetime(1969, 12, 31, 23, 59, 59, 999_000), datetime(2026, 3, 29, 1, 30)]
 IN_UTC = [time.replace(tzinfo=timezone.utc) for time in TIMES]
@@ -112,6 +112,38 @@ def test_a_refused_time_leaves_no_zone() -> None:
         with pytest.raises(ValueError, match=r"whole|length|in use"):
             refused()
     assert list(index) == [alerts[1].a] == TIMES[:1]
+
+
+def test_a_batch_that_stores_no_zoned_time_leaves_no_zone() -> None:
+    window, alerts = Window(HOUR, MINUTE), PredicateIndex(datetime)
+    window.advance(TIMES[1])
+    assert not window.add_batch(IN_UTC[:1], [0], [0]).any()
+    alerts.insert_batch([1], "<", TIMES[:1], IN_PARIS[:1])
+    assert (window.span[0].tzinfo, alerts[1].a) == (None, TIMES[0])
+
+
+@pytest.mark.parametrize("value_type", [int, object])
+def test_a_batch_that_a_full_index_refuses_leaves_no_zone(value_type: type) -> None:
+    index = OrderedIndex(key_type=datetime, value_type=value_type, max_bytes=20_000)
+    times = pd.date_range(TIMES[0], periods=9999, freq="min")
+    with pytest.raises(LimitError):
+        index.insert_batch(times, range(9999))
+    with pytest.raises(LimitError) as caught:
+        index.insert_batch(times[len(index) :][:1].tz_localize("UTC"), [0])
+    assert (caught.value.applied, index.first()) == (0, (TIMES[0], 0))
+
+
+@pytest.mark.parametrize("column", [pd.Series, pl.Series, pa.array])
+def test_a_gap_hides_no_nanoseconds(column: Callable) -> None:
+    with pytest.raises(ValueError, match="nanoseconds"):
+        PredicateIndex(datetime).match_batch(column(np.array(["NaT", 500], "M8[ns]")))
+
+
+@pytest.mark.parametrize("column", [pd.Series, pl.Series, pa.array])
+def test_times_that_are_values_keep_their_zone(column: Callable) -> None:
+    index = OrderedIndex(value_type=object)
+    index.insert_batch([0, 1], column(IN_PARIS))
+    assert [time.isoformat() for time in index.values()] == [it.isoformat() for it in IN_PARIS]
 
 
 def test_a_time_that_no_datetime_can_hold_comes_back() -> None:

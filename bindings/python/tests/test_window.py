@@ -128,6 +128,8 @@ def test_errors() -> None:
         Window(10, 3)
     with pytest.raises(ValueError, match="combine must be one of"):
         Window(10, 5, combine="median")
+    with pytest.raises(NotImplementedError, match="incremental"):
+        Window(10, 5, key_type=int, combine="sum", expiry="incremental")
     window = Window(10, 5, combine="sum")
     with pytest.raises(OverflowError, match="key -1"):
         window.add(0, -1, 0)
@@ -211,6 +213,8 @@ def test_the_view_of_a_key_is_live_and_is_of_that_key_alone() -> None:
     window.add_batch([0, 1, 2], ["a", "ab", "a"], [1, 10, 3])
     assert (list(view), view.sum(), window.prefix("a").sum()) == ([(0, "a", 1), (2, "a", 3)], 4, 14)
     assert [it in window for it in ("ab", "b", 5, (1, "ab", 10))] == [True, False, False, True]
+    assert [it in view for it in ("a", "ab", 5, (2, "a", 3))] == [True, False, False, True]
+    assert [key in window.range(first=2) for key in ("a", "ab")] == [True, False]
     assert window.range("a", "a", first=1).sum() == 3
     window.advance(10)
     assert (view.sum(), view.var()) == (3, None)

@@ -136,7 +136,7 @@ pub struct Reader<'a> {
 
 /// Why a number is not one of a type.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Misfit {
+enum Misfit {
     TooLarge,
     Inexact,
     MayBeRounded,

@@ -9,7 +9,7 @@ use crate::Object;
 use crate::convert::batches::{common_length, objects};
 use crate::convert::scalars::Zone;
 use crate::convert::{collected, filled};
-use crate::errors::{OrRaise, partly_applied};
+use crate::errors::{OrRaise, applied, partly_applied};
 use crate::handle::Length;
 
 const WORTH_SORTING: usize = 4096;
@@ -23,15 +23,15 @@ impl OrderedIndex {
         if self.objects.is_some() {
             let values = objects(values, "value")?;
             common_length(&[("keys", len), ("values", values.len())])?;
-            self.keys.zone.adopt(&noted);
             let mut items = keys.iter().zip(&values).enumerate();
             return items.try_for_each(|(at, (key, value))| {
-                self.set(key, value).map_err(|error| partly_applied(error, at))
+                self.set(key, value).map_err(|error| partly_applied(error, at))?;
+                self.keys.zone.adopt(&noted);
+                Ok(())
             });
         }
         let values = self.values.reader("value").many(values)?;
         common_length(&[("keys", len), ("values", values.len())])?;
-        self.keys.zone.adopt(&noted);
         let sorted = match &keys {
             KeyList::Numbers(keys)
                 if len >= WORTH_SORTING && self.__len__(py)? == 0 && !keys.is_sorted() =>
@@ -51,7 +51,11 @@ impl OrderedIndex {
             }
             index.insert_batch(&keys, &values)
         };
-        self.handle.write(py, Length::of_batch(len), insert)?.or_raise()
+        let outcome = self.handle.write(py, Length::of_batch(len), insert)?;
+        if applied(&outcome, len) > 0 {
+            self.keys.zone.adopt(&noted);
+        }
+        outcome.or_raise()
     }
 
     /// The value of each key or else default, and whether each was found. default is 0, or None for objects.

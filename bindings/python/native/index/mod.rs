@@ -133,7 +133,11 @@ impl OrderedIndex {
 
     /// Deletes and returns the item with the greatest key, or else the least.
     #[pyo3(signature = (last = true))]
-    fn popitem<'py>(&self, py: Python<'py>, last: bool) -> PyResult<(Object<'py>, Object<'py>)> {
+    fn popitem<'py>(
+        &self,
+        py: Python<'py>,
+        #[pyo3(from_py_with = Bound::is_truthy)] last: bool,
+    ) -> PyResult<(Object<'py>, Object<'py>)> {
         let mut key = KeyList::new(self.keys.kind.stored());
         let take = |index: &mut AnyIndex| {
             let rank = if last { index.len().saturating_sub(1) } else { 0 };
@@ -202,7 +206,7 @@ impl OrderedIndex {
         self.value(py, sum)
     }
 
-    /// A live view of the keys from low to high. An end of None is open.
+    /// A live view of the keys from low to high, both included by default. An end of None is open.
     #[pyo3(signature = (low = None, high = None, *, inclusive = (true, true)))]
     fn range(
         this: &Bound<Self>,

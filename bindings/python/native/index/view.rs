@@ -124,7 +124,7 @@ macro_rules! sorted_methods {
 
             /// Copies of the keys, ascending, and of their values. Strings come as objects.
             fn to_arrays<'py>(&self, py: Python<'py>) -> PyResult<(Object<'py>, Object<'py>)> {
-                self.view().arrays(py, usize::MAX)
+                self.view().arrays(py)
             }
         }
     )*};
@@ -204,8 +204,8 @@ impl View<'_> {
         page.words.first().map(|&word| self.index.item(py, page.keys.get(0), word)).transpose()
     }
 
-    fn arrays<'py>(self, py: Python<'py>, size: usize) -> PyResult<(Object<'py>, Object<'py>)> {
-        let Page { keys, words, .. } = self.page(py, Order::Ascending, None, size)?;
+    fn arrays<'py>(self, py: Python<'py>) -> PyResult<(Object<'py>, Object<'py>)> {
+        let Page { keys, words, .. } = self.page(py, Order::Ascending, None, usize::MAX)?;
         let values = match &self.index.objects {
             Some(objects) => {
                 collected(words.iter().map(|&word| Ok(objects.get(py, word).unbind())))?

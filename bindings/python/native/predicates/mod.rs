@@ -19,7 +19,7 @@ use crate::convert::options::{Setup, by_name, by_type, name_of, text, type_named
 use crate::convert::scalars::{Reader, Scalar, Zone};
 use crate::convert::times::{NOT_A_TIME, timedelta};
 use crate::convert::{collected, filled};
-use crate::errors::{OrRaise, in_bytes};
+use crate::errors::{OrRaise, applied, in_bytes};
 use crate::handle::{Handle, Length};
 use crate::lifetime::{self, Owner};
 use crate::matcher::{all_ids, batch_failure, check_stored, id_reader, matcher_methods, matches};
@@ -217,7 +217,7 @@ impl PredicateIndex {
             })
         };
         let outcome = self.handle.write(py, Length::of_batch(len), insert)?;
-        if !matches!(&outcome, Err(fault) if fault.applied == 0) {
+        if applied(&outcome, len) > 0 {
             self.zone.adopt(&noted);
         }
         match outcome {
@@ -413,8 +413,8 @@ fn upper_bounds(bounds: &Object, ops: &[Op], reader: Reader) -> PyResult<Vec<u64
     {
         return batch.words(reader);
     }
-    reader.note_zone(batch.is_zoned);
-    let is_used = |at| ops.get(at).is_some_and(|&op| op.is_two_sided());
+    let is_used = |at: usize| ops.get(at).is_some_and(|&op| op.is_two_sided());
+    reader.note_zone(batch.is_zoned && (0..ops.len()).any(is_used));
     collected(
         (0..batch.plain.len()?)
             .map(|at| if is_used(at) { reader.one(&batch.plain.get_item(at)?) } else { Ok(0) }),

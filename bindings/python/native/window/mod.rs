@@ -9,7 +9,7 @@ use std::io::Write;
 use numpy::IntoPyArray;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyTuple, PyType};
+use pyo3::types::{PyDict, PyType};
 use streamdex::dynamic::{self, AnyWindow};
 use streamdex::key;
 use streamdex::window::{Added, Combine, Expiry, Options};
@@ -22,7 +22,7 @@ use crate::convert::keys::{KeyFormat, Span, label};
 use crate::convert::options::{NUMBERS, Setup, by_name, by_type, key_kind, name_of, set_up};
 use crate::convert::scalars::{Reader, Scalar, Zone};
 use crate::convert::times::{self, Time};
-use crate::errors::OrRaise;
+use crate::errors::{OrRaise, applied};
 use crate::handle::{Handle, Length};
 use crate::lifetime::{self, Owner, lifetime_methods};
 
@@ -83,7 +83,7 @@ impl Window {
         combine: &str,
         expiry: &str,
         group_bits: u32,
-        advance_only: bool,
+        #[pyo3(from_py_with = Bound::is_truthy)] advance_only: bool,
         engine: Option<&Object>,
         max_bytes: Option<&Object>,
     ) -> PyResult<Self> {
@@ -200,12 +200,14 @@ impl Window {
             true,
             common_length(&[("times", times.len()), ("keys", len), ("values", values.len())])?,
         )?;
-        self.adopt_zones(&noted);
         let add = |window: &mut AnyWindow| {
             window.add_batch(&times, &keys, &values, |late| in_time[late] = false)
         };
-        self.handle.write(py, Length::of_batch(len), add)?.or_raise()?;
-        Ok(in_time.into_pyarray(py).into_any())
+        let outcome = self.handle.write(py, Length::of_batch(len), add)?;
+        if in_time[..applied(&outcome, len)].contains(&true) {
+            self.adopt_zones(&noted);
+        }
+        outcome.or_raise().map(|()| in_time.into_pyarray(py).into_any())
     }
 
     /// Moves forward to time, never back, and expires what that leaves behind for good.
@@ -254,19 +256,6 @@ impl Window {
 
     fn __getitem__(this: &Bound<Self>, key: &Object) -> PyResult<WindowRange> {
         Ok(WindowRange::new(this, ALL_TIMES, Span::of(this.get().keys.one(key, &Zone::default())?)))
-    }
-
-    /// Takes a key, or a whole entry as iteration gives it.
-    fn __contains__(this: &Bound<Self>, wanted: &Object) -> PyResult<bool> {
-        if wanted.is_instance_of::<PyTuple>() {
-            return this.try_iter()?.contains(wanted);
-        }
-        let Some(key) = this.get().keys.possible(wanted)? else { return Ok(false) };
-        WindowRange::new(this, ALL_TIMES, Span::of(key)).view().read(
-            this.py(),
-            Length::Short,
-            |selected| selected.count() > 0,
-        )
     }
 }
 

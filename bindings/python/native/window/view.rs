@@ -1,7 +1,7 @@
 //! `WindowRange`, and the reads that it has in common with a whole `Window`.
 
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyTuple};
 use streamdex::dynamic::{self, AnyWindow, Key, KeyList, Place, Selected};
 use streamdex::{Flow, Stats, Wanted};
 
@@ -72,6 +72,14 @@ macro_rules! entries_methods {
                 Self::as_range(this).map(Walk::new)
             }
 
+            /// Takes a key, or a whole entry as iteration gives it.
+            fn __contains__(this: &Bound<Self>, wanted: &Object) -> PyResult<bool> {
+                if wanted.is_instance_of::<PyTuple>() {
+                    return this.try_iter()?.contains(wanted);
+                }
+                this.get().view().has_key(wanted)
+            }
+
             /// The exact quantile q, from 0 to 1, interpolated as in NumPy, or None if there are no values.
             fn quantile(&self, py: Python, q: f64) -> PyResult<Option<f64>> {
                 let (view, mut quantile) = (self.view(), [0.0]);
@@ -102,7 +110,7 @@ macro_rules! entries_methods {
                 py: Python<'py>,
                 k: usize,
                 by: &str,
-                lowest: bool,
+                #[pyo3(from_py_with = Bound::is_truthy)] lowest: bool,
             ) -> PyResult<Vec<(Object<'py>, Option<Object<'py>>)>> {
                 self.view().top(py, k, by, lowest)
             }
@@ -158,6 +166,13 @@ impl View<'_> {
         // The others come mostly from summaries.
         let length = if wanted == Wanted::Variance { self.length(py)? } else { Length::Usual };
         self.read(py, length, |selected| selected.stats(wanted))
+    }
+
+    fn has_key(self, key: &Object) -> PyResult<bool> {
+        let (py, key) = (key.py(), self.window.keys.possible(key)?);
+        let Some(key) = key.filter(|&key| self.span.covers(key)) else { return Ok(false) };
+        View { span: &Span::of(key), ..self }
+            .read(py, Length::Short, |selected| selected.count() > 0)
     }
 
     fn slides<'py>(self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
