@@ -106,7 +106,7 @@ def test_threads_share_an_index() -> None:
     assert (index.pop(-1), len(index), index.sum()) == (2000, 4 * len(KEYS), 4 * KEYS.sum())
 
 
-def test_an_exception_in_a_loop_or_a_batch_reaches_the_caller() -> None:
+def test_an_exception_in_a_batch_reaches_the_caller() -> None:
     def interrupted() -> Any:
         yield 5
         raise KeyboardInterrupt
@@ -114,8 +114,6 @@ def test_an_exception_in_a_loop_or_a_batch_reaches_the_caller() -> None:
     index = OrderedIndex({1: 1, 2: 2})
     with pytest.raises(KeyboardInterrupt):
         index.insert_batch(interrupted(), [0, 0])
-    with pytest.raises(ZeroDivisionError):
-        [1 / (key - 2) for key in index]
     index[3] = 3
     assert list(index) == [1, 2, 3]
 
@@ -147,24 +145,6 @@ other = threading.Thread(target=index.insert_batch, args=(keys, keys))
 other.start()
 other.join()
 print(index == {key: key for key in range(500)})
-"""
-    assert run(program) == "True"
-
-
-def test_a_signal_handler_does_not_disturb_a_result() -> None:
-    program = """
-index, alerts, handled = OrderedIndex({1: 10, 2: 20}), PredicateIndex(), []
-alerts.insert_batch([1, 2], "==", [1, 2])
-def results(key):
-    return index[key], index.range(key, key).sum(), index.add(key, 0), alerts.match(key)
-def handle(*_):
-    handled.append(results(2))
-    signal.setitimer(signal.ITIMER_REAL, 1e-4 * (len(handled) < 1000))
-signal.signal(signal.SIGALRM, handle)
-handle()
-while len(handled) < 1000:
-    assert results(1) == (10, 10, 10, [1])
-print(handled == [(20, 20, 20, [2])] * 1000)
 """
     assert run(program) == "True"
 

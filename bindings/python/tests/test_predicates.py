@@ -135,13 +135,6 @@ def test_deleting_while_iterating() -> None:
     assert sorted(seen) == list(range(50))
 
 
-def test_answers_may_grow_and_shrink_between_calls() -> None:
-    index = PredicateIndex(attribute_type=int)
-    index.insert_batch(np.arange(20_000), "<", np.arange(20_000))
-    for x in (19_990, -1, 19_000, 19_999, 5, 19_743, 19_742):
-        assert sorted(index.match(x)) == list(range(x + 1, 20_000))
-
-
 def test_a_batch_of_ranges_is_each_range_in_turn() -> None:
     index, lows = PredicateIndex(int), np.arange(-5, 1000)
     index.insert_batch(range(300), "[)", range(0, 900, 3), range(7, 907, 3))

@@ -80,7 +80,7 @@ def test_a_missing_file_and_one_of_another_kind(tmp_path: Path) -> None:
     with pytest.raises(FileNotFoundError, match="absent"):
         Rules("x REAL").save(tmp_path / "absent/rules")
     with pytest.raises(ValueError, match="rules"):
-        OrderedIndex.load(RELEASED / "rules.sdx")
+        OrderedIndex.load(io.BytesIO((RELEASED / "rules.sdx").read_bytes()))
 
 
 def test_a_copy_keeps_its_cap_and_a_window_goes_on() -> None:
