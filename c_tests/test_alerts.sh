@@ -1,4 +1,4 @@
-# The sample that `make run` runs.
+# The sample that `make run PREDICATES=file VALUES=file` runs.
 . "$ROOT/c_tests/check.sh"
 
 # alerts PREDICATES VALUES: runs it on files with this content, given as printf's %b.
@@ -70,6 +70,8 @@ check "1.#INF is not 1" refuses 'values.txt:1: #INF is not' alerts "$two" '1.#IN
 check "a long line" prints '1 values: 1 matches' alerts "$two" "$(printf '%1000s' 30)"
 check "a missing file" refuses 'absent.txt: No such file' $RUNNER ./alerts -p absent.txt
 check "a folder" refuses '.: Is a directory' $RUNNER ./alerts -v .
+check "a full disk" refuses 'cannot write the output' eval 'alerts "$two" 30 >/dev/full'
+check "one input for both" refuses 'cannot both come from' $RUNNER ./alerts -p - -v - </dev/null
 check "an unknown engine" refuses 'the engines are packed' $RUNNER ./alerts -e heap
 check "a stray argument" refuses usage $RUNNER ./alerts predicates.txt
 exit "$check_failed"

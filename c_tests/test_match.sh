@@ -40,10 +40,6 @@ skips_line_2() {
         prints 'events 2, matches 2, bad lines 1' cat printed.txt
 }
 
-to_a_full_disk() {
-    match "$big" '{"n": 9}' >/dev/full
-}
-
 schema='schema n INTEGER, s TEXT\n'
 big="${schema}1 n > 5\n"
 check "the example, from the standard input" the_example
@@ -110,7 +106,7 @@ check "rules in UTF-16" refuses 'rules.txt:1: a NUL byte' match '\0377\0376s\000
 check "events in UTF-16" refuses 'events.jsonl:1: a NUL byte' match "$big" '\0377\0376{\0000}\0000'
 check "a missing file" refuses 'absent.jsonl: No such file' \
     $RUNNER ./match "$ROOT/bindings/c/match_rules.txt" absent.jsonl
-check "a full disk" refuses 'cannot write the output' to_a_full_disk
-check "one input for both" refuses 'cannot both come from' $RUNNER ./match - -
+check "a full disk" refuses 'cannot write the output' eval 'match "$big" {} >/dev/full'
+check "one input for both" refuses 'cannot both come from' $RUNNER ./match - - <"$ROOT/bindings/c/match_rules.txt"
 check "no arguments" refuses usage $RUNNER ./match
 exit "$check_failed"

@@ -95,6 +95,9 @@ mean > 80|"mean" is not an id
 END
 check "no rules" refuses 'rules.txt: there are no rules' monitor '# none\n' ''
 check "a missing file" refuses 'absent.txt: No such file' $RUNNER ./monitor absent.txt
+check "a full disk stops it at the first alert" refuses 'cannot write the output' \
+    eval 'monitor "$hot" "0,a,90\nnever read" >/dev/full'
+check "one input for both" refuses 'cannot both come from' $RUNNER ./monitor - <"$ROOT/bindings/c/monitor_rules.txt"
 check "a duration with a unit" refuses 'the duration is "5m"' $RUNNER ./monitor -d 5m rules.txt
 check "no arguments" refuses usage $RUNNER ./monitor
 exit "$check_failed"

@@ -22,5 +22,6 @@ rm -rf service_state service_whole service_damaged && mkdir service_state
 check "it starts afresh, and then resumes" runs_as_documented
 check "damaged rules are an error, and stay" keeps_a_damaged rules.sdx
 check "damaged alerts are an error, and stay" keeps_a_damaged alerts.sdx
+check "a full disk" refuses 'cannot write the output' eval 'run >/dev/full'
 check "a missing folder" refuses 'no_such_folder: ' $RUNNER ./service no_such_folder
 exit "$check_failed"

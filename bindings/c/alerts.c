@@ -105,6 +105,7 @@ int main(int argc, char **argv) {
     show_first_matches(alerts, values);
     sdx_ordered *recent = stream(alerts, values);
     show_statistics(recent, values.count);
+    flush_output();
 
     sdx_ordered_free(recent);
     sdx_predicates_free(alerts);

@@ -20,10 +20,6 @@ typedef struct {
     uint64_t events, matches, bad_lines;
 } matcher;
 
-static void flush_output(void) {
-    if (fflush(stdout) != 0 || ferror(stdout)) die("cannot write the output: %s", strerror(errno));
-}
-
 static void match_event(matcher *self, place at, const char *json, size_t length) {
     size_t count;
     sdx_status status =
@@ -56,8 +52,6 @@ static void match_file(matcher *self, const char *path) {
 
 int main(int argc, char **argv) {
     if (argc != 3) die("usage: match RULES EVENTS");
-    if (strcmp(argv[1], "-") == 0 && strcmp(argv[2], "-") == 0)
-        die("the rules and the events cannot both come from the standard input");
 
     matcher self = {.rules = read_rule_file(argv[1])};
     must(sdx_rules_length(self.rules, &self.rule_count));

@@ -74,6 +74,7 @@ static void print_alert(monitor *self, reading latest, uint64_t rule, const sdx_
         printf(", min %g, mean %g, max %g", event[MIN].number.f64, event[MEAN].number.f64,
                event[MAX].number.f64);
     printf("\n");
+    flush_output(); /* an alert must not wait in a pipe's buffer */
     self->printed++;
 }
 
@@ -167,9 +168,8 @@ int main(int argc, char **argv) {
     if (self.rule_count == 0) die("%s: there are no rules in it", argv[optind]);
     if (!(self.matches = calloc(self.rule_count, sizeof *self.matches))) die("out of memory");
 
-    setvbuf(stdout, NULL, _IOLBF, 0); /* an alert must not wait in a pipe's buffer */
     watch(&self, optind + 1 < argc ? argv[optind + 1] : "-");
-    if (ferror(stdout)) die("cannot write the output");
+    flush_output();
 
     free(self.matches);
     sdx_rules_free(self.rules);

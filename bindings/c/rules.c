@@ -64,6 +64,7 @@ int main(void) {
     match_one_trade(rules, "ACME", 100);
     must(sdx_rules_delete(rules, 3));
     match_columns(rules);
+    flush_output();
     must(sdx_rules_free(rules));
     return 0;
 }

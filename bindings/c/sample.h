@@ -2,6 +2,7 @@
 #ifndef SAMPLE_H
 #define SAMPLE_H
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +30,11 @@ static inline void must(sdx_status status) {
 static inline int gave(sdx_status expected, sdx_status status) {
     if (status != expected) must(status);
     return status == expected;
+}
+
+/* Without this, a full disk would lose the output and the run would still succeed. */
+static inline void flush_output(void) {
+    if (fflush(stdout) != 0 || ferror(stdout)) die("cannot write the output: %s", strerror(errno));
 }
 
 static inline double seconds(void) {

@@ -186,7 +186,7 @@ int main(int argc, char **argv) {
     for (int i = 0; i < stats.index_count; i++)
         must(sdx_ordered_create(engine, NULL, &stats.indexes[i]));
     replay(&stats, argv[optind]);
-    if (fflush(stdout) != 0 || ferror(stdout)) die("cannot write the output");
+    flush_output();
     for (int i = 0; i < stats.index_count; i++) sdx_ordered_free(stats.indexes[i]);
     sdx_compound_free(stats.layout);
     return 0;

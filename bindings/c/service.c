@@ -3,7 +3,6 @@
  * the rules and a window of alerts in the folder that it is given, and the next run resumes from them.
  */
 #define _POSIX_C_SOURCE 200809L
-#include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -108,6 +107,7 @@ int main(int argc, char **argv) {
     must(sdx_window_save(self.alerts, ALERTS_FILE));
 
     must(sdx_window_range_map(self.alerts, INT64_MIN, INT64_MAX, 0, UINT64_MAX, print_alerts, NULL));
+    flush_output();
     must(sdx_window_free(self.alerts));
     must(sdx_rules_free(self.rules));
     return 0;

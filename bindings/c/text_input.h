@@ -3,7 +3,6 @@
 #define TEXT_INPUT_H
 
 #include <ctype.h>
-#include <errno.h>
 #include <math.h>
 
 #include "sample.h"
@@ -21,6 +20,7 @@ typedef struct {
 static inline lines open_lines(const char *path) {
     lines input = {.at = {path, 0}, .file = strcmp(path, "-") == 0 ? stdin : fopen(path, "r")};
     if (!input.file) die("%s: %s", path, strerror(errno));
+    if (feof(input.file)) die("two inputs cannot both come from the standard input");
     return input;
 }
 
@@ -45,7 +45,7 @@ static inline char *next_line(lines *input) {
 
     if (ferror(input->file)) die("%s: %s", input->at.path, strerror(errno));
     if (byte == EOF && length == 0) {
-        fclose(input->file);
+        if (input->file != stdin) fclose(input->file);
         free(input->buffer);
         return NULL;
     }
