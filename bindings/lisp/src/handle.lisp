@@ -103,8 +103,9 @@ caller checks the types of all the items first."
        (flet ((,apply-one ,(mapcar #'first bindings) ,@body (incf ,applied)))
          (declare (dynamic-extent #',apply-one))
          (writing (,handle)
-           (with-progress (,applied)
-             (map nil #',apply-one ,@(mapcar #'second bindings)))))
+           (atomically
+             (with-progress (,applied)
+               (map nil #',apply-one ,@(mapcar #'second bindings))))))
        ,applied)))
 
 (defgeneric holds-objects-p (handle)

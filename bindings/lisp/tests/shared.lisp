@@ -127,14 +127,22 @@
           (change-elsewhere (1+ key)))
         (is visited '(3 1))))))
 
-(deftest an-interrupt-waits-for-a-shared-batch-and-leaves-the-lock-free
-  (with-ordered-index (index :shared t)
-    (catch 'interrupted
-      (call-with-hook 'streamdex::hold-object 2
-                      (lambda ()
-                        (sb-thread:interrupt-thread sb-thread:*current-thread* (lambda () (throw 'interrupted nil))))
-                      (lambda () (insert-batch index '(1 2 3) '(a b c)) (loop (sb-thread:thread-yield)))))
-    (is (finish (spawn (lambda () (remove-range index)))) 3)))
+(defun interrupt-at-second (step function)
+  (catch 'interrupted
+    (call-with-hook step 2
+                    (lambda ()
+                      (sb-thread:interrupt-thread sb-thread:*current-thread* (lambda () (throw 'interrupted nil))))
+                    (lambda () (funcall function) (loop (sb-thread:thread-yield))))))
+
+(deftest an-interrupt-waits-for-a-batch-of-objects-and-leaves-the-lock-free
+  (dolist (shared '(nil t))
+    (with-handles ((index (make-ordered-index :shared shared)) (window (make-window 8 1 :shared shared)))
+      (interrupt-at-second 'streamdex::exchange-value (lambda () (insert-batch index '(1 2 3 4) '(a b c d))))
+      (is (size index) 4)
+      (interrupt-at-second 'streamdex::release-object (lambda () (remove-range index :low 2)))
+      (is (finish (spawn (lambda () (remove-range index)))) 1)
+      (interrupt-at-second 'window-add (lambda () (window-add-batch window '(1 2 3) '(0 0 0) '(a b c))))
+      (is (size window) 3))))
 
 (defun run-together (rounds &rest functions)
   "Has a thread for each of FUNCTIONS call it with each number below ROUNDS."
