@@ -1,7 +1,7 @@
 (defsystem "streamdex"
   :description "In-memory predicate and ordered indexes for data streams"
   :version "0.1.0"
-  :depends-on ("alexandria" "cffi")
+  :depends-on ("alexandria" "babel" "cffi")
   :pathname "src"
   :serial t
   :components ((:file "library")

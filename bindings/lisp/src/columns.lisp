@@ -26,14 +26,17 @@
                  (fail-with-type name number 'string-or-octets "a number, in a column that also holds text")))
              data))))
 
+(defun offsets-of (pieces)
+  "Where each vector in the list PIECES starts if they lie end to end, and where the last ends."
+  (let ((offsets (vector-of size-t (1+ (length pieces)))))
+    (loop for piece in pieces and i from 0
+          do (setf (aref offsets (1+ i)) (+ (aref offsets i) (length (the vector piece)))))
+    offsets))
+
 (defun encode-texts (data)
   "The octets of DATA end to end, and their offsets."
-  (multiple-value-bind (octets lengths)
-      (join-octets (map 'list (lambda (text) (or text (vector-of octet 0))) data))
-    (let ((offsets (vector-of size (1+ (length lengths)))))
-      (dotimes (i (length lengths))
-        (setf (aref offsets (1+ i)) (+ (aref offsets i) (aref lengths i))))
-      (list octets offsets))))
+  (let ((texts (map 'list (lambda (text) (or text (vector-of octet 0))) data)))
+    (list (join-octets texts) (offsets-of texts))))
 
 (defun encode-column (data name)
   "The type code of a column's DATA, then the vectors of their values, offsets and null flags. NIL if
@@ -47,7 +50,7 @@ no sdx_rules_column can hold them."
             ((typep data '(vector-of double-float)) (list +sdx-f64+ data))
             ((or (null data) (all null)) (list +sdx-null+))
             ((all int64) (list +sdx-i64+ (numbers :int64) nil (nulls)))
-            ((all real) (list +sdx-f64+ (numbers :double) nil (nulls)))
+            ((all (or double-float (signed-byte 54))) (list +sdx-f64+ (numbers :double) nil (nulls)))
             ((all instant) (list +sdx-timestamp+ (numbers :int64 #'instant-microseconds) nil (nulls)))
             ((all (vector-of octet)) `(,+sdx-text+ ,@(encode-texts data) ,(nulls)))))))
 
@@ -80,10 +83,8 @@ no sdx_rules_column can hold them."
 
 (defun match-rows (rules columns rows)
   "Matches a list of what COLUMN-DATA gives, an event at a time."
-  (let ((answers (reading (rules) (loop for row below rows collect (match-row rules columns row))))
-        (offsets (vector-of size (1+ rows))))
-    (loop for answer in answers and row from 0
-          do (setf (aref offsets (1+ row)) (+ (aref offsets row) (length answer))))
+  (let* ((answers (reading (rules) (loop for row below rows collect (match-row rules columns row))))
+         (offsets (offsets-of answers)))
     (loop with ids = (vector-of uint64 (aref offsets rows))
           for answer in answers and start across offsets
           do (replace ids (the (vector-of uint64) answer) :start1 start)

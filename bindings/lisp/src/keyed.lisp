@@ -67,7 +67,13 @@
       (:octets (check-each string-or-octets)))))
 
 (defun read-key (index pointer length)
-  (if (eq (index-key-type index) :string) (read-text pointer length) (read-octets pointer length)))
+  (if (eq (index-key-type index) :string)
+      ;; A snapshot may have brought any bytes.
+      (handler-case (read-text pointer length)
+        (babel-encodings:character-decoding-error ()
+          (fail 'wrong-type-error "the key ~s is not UTF-8; load the snapshot with :KEY-TYPE :OCTETS"
+                (read-octets pointer length))))
+      (read-octets pointer length)))
 
 (defun read-keys (index buffer lengths count keys)
   "Fills the vector KEYS with the COUNT keys that lie end to end in BUFFER, and returns it."

@@ -41,15 +41,19 @@ of ids and a vector of offsets: the ids of input i are from offset i up to offse
        (with-pages ((,page uint64))
          (collect-ids #',fill ,page)))))
 
+(defun likely-ids (count)
+  "Room for the ids of COUNT inputs. It spares most batches a second call, but must not fill the heap."
+  (vector-of uint64 (min (* 16 count) (max count (expt 2 22)))))
+
 (defmacro collect-batch (count caller &rest call)
   "Makes a call for COUNT inputs that ends with a buffer of ids, its capacity and the offsets."
   (with-gensyms (offsets ids offset-pointer id-pointer)
-    `(let ((,offsets (vector-of size (1+ ,count))))
+    `(let ((,offsets (vector-of size-t (1+ ,count))))
        (values (collect-ids (lambda (,ids)
                               (with-pointers ((,id-pointer ,ids) (,offset-pointer ,offsets))
                                 (,caller ,@call ,id-pointer (length ,ids) ,offset-pointer))
                               (aref ,offsets ,count))
-                            (vector-of uint64 (* 16 ,count)))
+                            (likely-ids ,count))
                ,offsets))))
 
 (defun match (matcher input)

@@ -6,7 +6,7 @@
 
 (deftype uint64 () '(unsigned-byte 64))
 (deftype int64 () '(signed-byte 64))
-(deftype size () '(unsigned-byte #.sb-vm:n-word-bits))
+(deftype size-t () '(unsigned-byte #.sb-vm:n-word-bits))
 (deftype vector-of (type) `(simple-array ,type (*)))
 (deftype number-type () '(member :uint64 :int64 :double))
 

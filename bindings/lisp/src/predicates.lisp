@@ -97,8 +97,5 @@ converts a number to that twin's type."
 (defun match-range (index low high)
   "A fresh vector of the ids of the predicates that some number from LOW to HIGH satisfies."
   (checked predicate-index index)
-  (with-pages ((page uint64))
-    (collect-ids (lambda (buffer)
-                   (fill-ids buffer with-twin (call :range-into index)
-                             (as-bound low "low end") (as-bound high "high end")))
-                 page)))
+  (collect-matches (buffer)
+    (fill-ids buffer with-twin (call :range-into index) (as-bound low "low end") (as-bound high "high end"))))

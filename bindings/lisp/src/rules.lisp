@@ -45,7 +45,7 @@
   (let ((count (common-length ids rules))
         (ids (as-vector :uint64 ids "ids")))
     (multiple-value-bind (octets lengths) (join-rules rules)
-      (with-pointers ((id-pointer ids) (text octets) (texts (vector-of size count)))
+      (with-pointers ((id-pointer ids) (text octets) (texts (vector-of size-t count)))
         (dotimes (i count)
           (setf (cffi:mem-aref texts :pointer i) (shiftf text (cffi:inc-pointer text (aref lengths i)))))
         (check-all-applied (change-batch sdx-rules-insert-batch matcher id-pointer texts count) ids)))))

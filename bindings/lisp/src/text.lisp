@@ -44,4 +44,4 @@
     (dolist (piece pieces)
       (replace joined (the (vector-of octet) piece) :start1 start)
       (incf start (length piece)))
-    (values joined (map '(vector-of size) #'length pieces))))
+    (values joined (map '(vector-of size-t) #'length pieces))))

@@ -22,7 +22,8 @@
 
 (defun call-with-file (path function)
   "Calls FUNCTION with PATH as a foreign string. An IO-ERROR becomes a FILE-ERROR too."
-  (let ((pathname (merge-pathnames path)))
+  (let ((pathname (handler-case (merge-pathnames path)
+                    (parse-error () (fail 'argument-error "invalid path: ~s is not a namestring" path)))))
     (with-pointers ((name (file-name-octets pathname)))
       (handler-case (funcall function name)
         (no-file-error (error) (error 'no-file-error :pathname pathname :cause (error-cause error)))
@@ -92,12 +93,12 @@
 
 (defun check-stream (stream direction-p what)
   ;; A stream that says it has characters may be bivalent, so it is left to refuse for itself.
-  (let ((type (stream-element-type stream)))
-    (unless (and (open-stream-p stream)
-                 (funcall direction-p stream)
-                 (or (not (subtypep type 'integer)) (alexandria:type= type 'octet)))
-      (fail 'argument-error "invalid ~a: ~s is not open for that, with elements of (UNSIGNED-BYTE 8)"
-            what stream))))
+  (unless (and (open-stream-p stream)
+               (funcall direction-p stream)
+               (let ((type (stream-element-type stream)))
+                 (or (not (subtypep type 'integer)) (alexandria:type= type 'octet))))
+    (fail 'argument-error "invalid ~a: ~s is not open for that, with elements of (UNSIGNED-BYTE 8)"
+          what stream)))
 
 (defconstant +relay-length+ 65536)
 

@@ -45,6 +45,10 @@ true of it. They are tried singly, in a batch each, and in one batch."
     (check-answers type '("x IS NULL") '((nil 0) (:null 0)))
     (check-refused type t 'type-error)))
 
+(deftest a-column-may-mix-long-integers-and-doubles
+  (check-answers "INTEGER" '("x = 9007199254740993" "x = 1") '((9007199254740993 0) (1d0 1) (nil)))
+  (check-answers "REAL" '("x = 9007199254740992" "x = 0.5") '((9007199254740993 0) (1/2 1))))
+
 (deftest what-is-left-out-is-missing
   (with-rules (rules "n INTEGER, on_call BOOLEAN, tags TEXT[]")
     (insert-batch rules '(1 2 3) '("on_call IS NULL AND tags IS NULL" "NOT on_call" "'b' = ANY(tags)"))

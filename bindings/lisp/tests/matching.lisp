@@ -46,6 +46,13 @@
             (is (remove-batch index '(0 1 1 9999)) 2)
             (is (sorted (ids index)) (alexandria:iota 1498 :start 2))))))))
 
+(deftest a-large-batch-with-few-matches-needs-little-heap
+  (with-predicate-index (index :int64)
+    (let ((inputs (make-array 2000000 :element-type '(signed-byte 64) :initial-element 0))
+          (before (sb-ext:get-bytes-consed)))
+      (is (match-batch index inputs) #())
+      (is (< (- (sb-ext:get-bytes-consed) before) (* 32 (length inputs)))))))
+
 (deftest the-domain-reaches-the-library
   (dolist (type '(:int64 :double))
     (signals argument-error (make-predicate-index type :domain-low 5 :domain-high 1))

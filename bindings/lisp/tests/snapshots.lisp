@@ -79,6 +79,9 @@
       (is (read-range index) #(#(255)))
       (is (window-entries window) '((0 #(255) 1)))
       (is (match predicates 2) #(1)))
+    (with-handles ((index (reload index nil)) (window (reload window nil)))
+      (signals wrong-type-error (read-range index) ":KEY-TYPE :OCTETS")
+      (signals wrong-type-error (window-key-stats window) ":KEY-TYPE :OCTETS"))
     (signals wrong-type-error (reload window nil :key-type :int64) "key-type is :STRING")
     (signals wrong-type-error (reload predicates nil :type :int64) "type is :DOUBLE")
     (signals argument-error (reload predicates nil :engine :cei :domain-high 10) ":TYPE")
@@ -112,7 +115,9 @@
     (with-octet-file (in "short.sdx")
       (signals damaged-error (load-rules in))
       (with-rules (rules "x REAL")
-        (signals argument-error (save-snapshot rules in) "destination")))))
+        (signals argument-error (save-snapshot rules in) "destination"))
+      (close in)
+      (signals argument-error (load-rules in) "source"))))
 
 (deftest a-path-means-what-it-does-to-open
   (with-rules (rules "x REAL")
@@ -129,6 +134,7 @@
         (is (delete-file "é"))
         (signals file-error (save-snapshot rules "☃") "encoding"))
       (signals no-file-error (load-rules "absent.sdx"))
+      (signals argument-error (save-snapshot rules "a[1.sdx") "namestring")
       (is (not (typep (signals file-error (load-rules "*.sdx")) 'no-file-error)))
       (dolist (path '("*.sdx" #p"a?.sdx" "absent/x.sdx"))
         (is (typep (signals file-error (save-snapshot rules path)) 'io-error))
