@@ -1,6 +1,6 @@
 (defsystem "streamdex"
   :description "In-memory predicate and ordered indexes for data streams"
-  :version "0.1.0"
+  :version "0.2.0"
   :depends-on ("alexandria" "babel" "cffi")
   :pathname "src"
   :serial t

@@ -6,7 +6,7 @@
   (format nil "~d.~d.~d" (floor version 1000000) (mod (floor version 1000) 1000) (mod version 1000)))
 
 (defun library-version ()
-  "The version of the library that is loaded, such as \"0.1.0\"."
+  "The version of the library that is loaded, such as \"0.2.0\"."
   (version-text (sdx-version)))
 
 (when (< (sdx-version) +sdx-version+)
