@@ -5,13 +5,13 @@
 //! range in that bucket. A full bucket is split by cutting its slab in two.
 //!
 //! ```text
-//! slabs    |     0     |    1    |      2      |   the keys are cut into slabs, each with a bucket
-//!            |--|   |-----|                        in bucket 0; in buckets 0 and 1
-//!                |---------------------|           touches three slabs: not kept here
+//! slabs    |    0    |   1   |   2   |    3    |   the keys are cut into slabs, each with a bucket
+//!            |--|  |----|                          in bucket 0; in buckets 0 and 1
+//!                |------------------------|        touches four slabs: not kept here
 //! ```
 //!
-//! - A long range would be copied into many buckets, so one that touches more than two slabs is
-//!   refused. One that a cut would leave in three, or that lies across a cut which cannot thin out
+//! - A long range would be copied into many buckets, so one that touches more than three slabs is
+//!   refused. One that a cut would leave in four, or that lies across a cut which cannot thin out
 //!   the bucket, is *evicted*. Both go [elsewhere](super::insertion) and never come back.
 //! - A query loads all the lines in use of its [bucket](super::bucket) at once, and tests them with
 //!   vector comparisons.
@@ -31,8 +31,23 @@ use crate::simd::{Scalar, Simd};
 /// How full two buckets may be once they are merged.
 const MERGED_EIGHTHS: usize = 5;
 
-/// The one or two slabs that a range touches, until the next change.
-pub(super) type Location = (Position, Option<Position>);
+/// How many slabs a range may touch. With only two, a bucket of wide columns refuses some of the
+/// ordinary ranges, and even a few in the forks cost every query a search at each of their levels.
+pub(super) const MOST_SLABS: usize = 3;
+
+/// The slabs that a range touches, until the next change.
+#[derive(Clone, Copy)]
+pub(super) struct Location {
+    positions: [Position; MOST_SLABS],
+    len: usize,
+}
+
+impl Location {
+    #[inline(always)]
+    fn slabs(self) -> impl Iterator<Item = Position> {
+        self.positions.into_iter().take(self.len)
+    }
+}
 
 pub(super) struct Slabs {
     pub(super) directory: Directory<()>,
@@ -84,7 +99,7 @@ impl Slabs {
         answer: &mut Answer<S, impl Sink>,
     ) -> Flow {
         let mut next = slab_of_low;
-        // A range in two slabs is reported from the first: later ones skip what starts before them.
+        // A range in several slabs is reported from the first: later ones skip what starts before them.
         let mut least_low = 0;
         while let Some(position) = next {
             let Entry { block, fill } = self.directory.entry(position);
@@ -96,7 +111,7 @@ impl Slabs {
         Flow::Continue(())
     }
 
-    /// Stores a range unless it touches more than two slabs, and says whether it did.
+    /// Stores a range unless it touches too many slabs, and says whether it did.
     #[inline(always)]
     pub(super) fn insert<S: Simd>(
         &mut self,
@@ -108,32 +123,37 @@ impl Slabs {
             if self.directory.is_empty() {
                 self.start()?;
             }
-            let Some((first, second)) = self.location_of(simd, range) else { return Ok(false) };
-            for position in std::iter::once(first).chain(second) {
+            let Some(location) = self.location_of(simd, range) else { return Ok(false) };
+            for position in location.slabs() {
                 let Entry { block, fill } = self.directory.entry(position);
                 self.buckets[block].prefetch_push(fill);
             }
-            if !self.has_room_for(first, range) {
-                self.make_room(first, evict)?;
-            } else if let Some(second) = second.filter(|&at| !self.has_room_for(at, range)) {
-                self.make_room(second, evict)?;
-            } else {
-                self.push(first, range);
-                second.into_iter().for_each(|second| self.push(second, range));
-                return Ok(true);
+            let mut full = None;
+            for position in location.slabs() {
+                if !self.has_room_for(position, range) {
+                    full = Some(position);
+                }
             }
+            if let Some(full) = full {
+                self.make_room(full, evict)?;
+                continue;
+            }
+            for position in location.slabs() {
+                self.push(position, range);
+            }
+            return Ok(true);
         }
     }
 
     /// Finds where a range would be, and starts loading what removing it will read.
     #[inline(always)]
     pub(super) fn prepare_removal<S: Simd>(&self, simd: S, range: Range) -> Option<Location> {
-        let (first, second) = self.location_of(simd, range)?;
-        for position in std::iter::once(first).chain(second) {
+        let location = self.location_of(simd, range)?;
+        for position in location.slabs() {
             let Entry { block, fill } = self.directory.entry(position);
             self.buckets[block].prefetch_removal(fill);
         }
-        Some((first, second))
+        Some(location)
     }
 
     /// Removes a range if it is at its location, and says whether it was.
@@ -141,7 +161,7 @@ impl Slabs {
     pub(super) fn remove_at<S: Simd>(&mut self, simd: S, location: Location, range: Range) -> bool {
         let Some(is_sparse) = self.take_out(simd, location, range.id) else { return false };
         if is_sparse {
-            self.tidy([range.low, range.high]);
+            self.tidy(&location.positions.map(|at| self.directory.key(at))[..location.len]);
         }
         true
     }
@@ -153,12 +173,16 @@ impl Slabs {
 
     #[inline(always)]
     fn location_of<S: Simd>(&self, simd: S, range: Range) -> Option<Location> {
-        let first = self.position_of(simd, range.low)?;
-        if range.high <= self.directory.key(first) {
-            return Some((first, None));
+        let mut positions = [self.position_of(simd, range.low)?; MOST_SLABS];
+        for at in 0..MOST_SLABS {
+            if at > 0 {
+                positions[at] = self.directory.after(positions[at - 1])?;
+            }
+            if range.high <= self.directory.key(positions[at]) {
+                return Some(Location { positions, len: at + 1 });
+            }
         }
-        let second = self.directory.after(first)?;
-        (range.high <= self.directory.key(second)).then_some((first, Some(second)))
+        None
     }
 
     #[inline(always)]
@@ -175,9 +199,9 @@ impl Slabs {
 
     /// Takes a range out of its buckets, if it is here, and says whether that left one sparse.
     #[inline(always)]
-    fn take_out<S: Simd>(&mut self, simd: S, (first, second): Location, id: u64) -> Option<bool> {
+    fn take_out<S: Simd>(&mut self, simd: S, location: Location, id: u64) -> Option<bool> {
         let mut is_sparse = false;
-        for position in std::iter::once(first).chain(second) {
+        for position in location.slabs() {
             let Entry { block, fill } = self.directory.entry(position);
             let fill = self.buckets[block].remove(simd, fill, id)?;
             self.directory.set_fill(position, fill);
@@ -226,20 +250,25 @@ impl Slabs {
         let is_late = is_sorted && cut < late && late < ranges[len - 1].low;
         let cut = if is_late { late } else { cut };
 
-        let mut evicted = false;
+        // The outermost ends of the evicted ranges.
+        let mut ends: Option<(u64, u64)> = None;
         for &range in ranges {
-            if range.crosses(cut) && (!helps || range.low < from || range.high > to) {
+            if !range.crosses(cut) || helps && from <= range.low && range.high <= to {
+                continue;
+            }
+            let location = self.location_of(Scalar, range).expect("the range is stored");
+            if !helps || location.len == MOST_SLABS {
                 evict(range)?;
-                self.location_of(Scalar, range)
-                    .and_then(|location| self.take_out(Scalar, location, range.id));
-                evicted = true;
+                self.take_out(Scalar, location, range.id);
+                let (low, high) = ends.unwrap_or((range.low, range.high));
+                ends = Some((low.min(range.low), high.max(range.high)));
             }
         }
         if helps {
             self.split(position, cut)?;
         }
-        if evicted {
-            self.tidy([from.saturating_sub(1), from, to, to.saturating_add(1)]);
+        if let Some((low, high)) = ends {
+            self.tidy(&[low, from.saturating_sub(1), from, to, to.saturating_add(1), high]);
         }
         Ok(())
     }
@@ -265,8 +294,8 @@ impl Slabs {
 
     /// Merges the slabs of these keys with neighbours, where they are sparse.
     #[inline(never)]
-    fn tidy<const N: usize>(&mut self, keys: [u64; N]) {
-        for key in keys {
+    fn tidy(&mut self, keys: &[u64]) {
+        for &key in keys {
             while let Some(position) = self.position_of(Scalar, key) {
                 match self.directory.with_neighbour(position) {
                     Some(pair) if self.merge(pair) => {}

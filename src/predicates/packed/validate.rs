@@ -7,6 +7,7 @@ use super::block::Row;
 use super::bucket::Range;
 use super::forks::distance_from_centre;
 use super::list::List;
+use super::slabs::MOST_SLABS;
 use super::unindexed::Unindexed;
 use crate::simd::Simd;
 
@@ -56,7 +57,8 @@ impl<S: Simd> Packed<S> {
     fn check_slabs(&self) -> usize {
         let slabs = self.slabs.directory.validate(());
         assert_eq!(slabs.len(), self.slabs.buckets.len());
-        let (mut held, mut carried) = (0, Vec::new());
+        // Each range that goes on into the next slab, with the number that it has touched.
+        let (mut held, mut carried) = (0, BTreeMap::new());
         for (bounds, listed) in slabs {
             let [previous, bound] = bounds.map(|bound| bound.map(|(key, ())| key));
             let bound = bound.expect("a slab has a bound");
@@ -67,11 +69,15 @@ impl<S: Simd> Packed<S> {
             ranges.sort();
             let (inherited, own): (Vec<_>, Vec<_>) =
                 ranges.into_iter().partition(|range: &Range| Some(range.low) <= previous);
-            assert_eq!(inherited, carried, "a range is in each slab that it touches");
-            assert!(inherited.iter().all(|range| range.high <= bound));
+            assert!(inherited.iter().eq(carried.keys()), "a range is in each slab that it touches");
             assert!(own.iter().all(|range| range.low <= bound));
             held += own.len();
-            carried = own.into_iter().filter(|range| range.high > bound).collect();
+            carried.extend(own.into_iter().map(|range| (range, 0)));
+            carried.retain(|range, slabs| {
+                *slabs += 1;
+                assert!(*slabs <= MOST_SLABS);
+                range.high > bound
+            });
         }
         held
     }
