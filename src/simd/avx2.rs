@@ -1,7 +1,8 @@
 //! The kernels in AVX2, four words at a time.
 //!
 //! AVX2 compares only signed words, so unsigned ones have their top bit flipped first. It has no
-//! instruction to compress lanes, so that is a permutation from a table.
+//! instruction to compress lanes, so that is a permutation from a table. No kernel uses a masked
+//! store, which before Zen 4 takes AMD's CPUs over ten cycles.
 //!
 //! An [`Avx2`] comes only from [`Avx2::detect`], and a [`Vector`] only from an `Avx2`. So wherever
 //! either exists the CPU has the instructions, which is what "detected" means below.
@@ -10,7 +11,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::{HALVES, LANES, LINE, Lanes, SHORTS, Simd, WIDTH};
+use super::{HALVES, LANES, LINE, Lanes, SHORTS, Scalar, Simd, WIDTH};
 use crate::output::{OutputSlice, WriteOnly};
 
 #[derive(Clone, Copy)]
@@ -38,19 +39,11 @@ impl Avx2 {
         self.load(words[start..].first_chunk().expect("four words"))
     }
 
-    /// Stores as many lanes as fit.
+    /// For each slot, the mask of whether it lies before slot `position`.
     #[inline(always)]
-    fn store_partial(self, lanes: Vector, room: &mut [WriteOnly<u64>]) {
-        let fitting = self.before(room.len(), 0);
-        // SAFETY: detected, and only the lanes inside `room` are written.
-        unsafe { _mm256_maskstore_epi64(room.as_mut_ptr().cast(), fitting.0, lanes.0) };
-    }
-
-    /// The mask of the lanes of slots `start..start + 4` that lie before slot `position`.
-    #[inline(always)]
-    fn before(self, position: usize, start: usize) -> Vector {
+    fn before(position: usize) -> &'static [u64] {
         const EDGE: [[u64; WIDTH]; 2] = [[!0; WIDTH], [0; WIDTH]];
-        self.load_at(EDGE.as_flattened(), WIDTH - position.min(WIDTH) + start)
+        &EDGE.as_flattened()[WIDTH - position.min(WIDTH)..][..WIDTH]
     }
 }
 
@@ -81,7 +74,7 @@ impl Simd for Avx2 {
 
     #[inline(always)]
     fn load_partial(self, words: &[u64]) -> (Vector, Vector) {
-        let present = self.before(words.len(), 0);
+        let present = self.load_at(Self::before(words.len()), 0);
         // SAFETY: detected, and only the lanes inside `words` are read.
         (Vector(unsafe { _mm256_maskload_epi64(words.as_ptr().cast(), present.0) }), present)
     }
@@ -141,18 +134,12 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
-    fn compress(self, words: [u64; LINE], bits: u8, room: &mut [WriteOnly<u64>]) {
+    fn compress(self, words: &[u64; LINE], bits: u8, room: &mut [u64; LINE]) {
         let (low_bits, high_bits) = (usize::from(bits % 16), usize::from(bits / 16));
-        let low = self.load_at(&words, 0).permute(&COMPRESSIONS[low_bits]);
-        let high = self.load_at(&words, LANES).permute(&COMPRESSIONS[high_bits]);
-        let middle = low_bits.count_ones() as usize;
-        if let Some(room) = room.first_chunk_mut::<LINE>() {
-            room[..LANES].copy_from(&low.to_array());
-            room[middle..][..LANES].copy_from(&high.to_array());
-        } else {
-            self.store_partial(low, room);
-            self.store_partial(high, &mut room[middle..]);
-        }
+        let low = self.load_at(words, 0).permute(&COMPRESSIONS[low_bits]);
+        let high = self.load_at(words, LANES).permute(&COMPRESSIONS[high_bits]);
+        room[..LANES].copy_from_slice(&low.to_array());
+        room[low_bits.count_ones() as usize..][..LANES].copy_from_slice(&high.to_array());
     }
 
     #[inline(always)]
@@ -173,24 +160,18 @@ impl Simd for Avx2 {
 
     #[inline(always)]
     fn widen(self, halves: &[u32; HALVES], upper: u32, room: &mut [WriteOnly<u64>]) {
-        for (line, &halves) in halves.as_chunks::<LINE>().0.iter().enumerate() {
-            // SAFETY: detected, and both types are 32 plain bytes.
-            let vectors = unsafe {
-                // Unpacking works within each half of a vector, and the permutation allows for that.
-                let halves =
-                    _mm256_permute4x64_epi64::<0xd8>(transmute::<[u32; LINE], __m256i>(halves));
-                let upper = _mm256_set1_epi32(upper as i32);
-                [_mm256_unpacklo_epi32(halves, upper), _mm256_unpackhi_epi32(halves, upper)]
-            };
-            for (start, words) in [0, LANES].into_iter().zip(vectors) {
-                let start = line * LINE + start;
-                if room.len() >= HALVES {
-                    room[start..start + LANES].copy_from(&Vector(words).to_array());
-                } else {
-                    let start = start.min(room.len());
-                    self.store_partial(Vector(words), &mut room[start..]);
-                }
-            }
+        let Some(last) = room.len().checked_sub(LANES) else {
+            return Scalar.widen(halves, upper, room);
+        };
+        let upper = self.splat(u64::from(upper) << 32);
+        // In a short room, the later stores overlap the earlier ones.
+        for start in (0..HALVES).step_by(LANES) {
+            let start = start.min(last);
+            let halves = *halves[start..].first_chunk().expect("four halves");
+            // SAFETY: detected, and both types are 16 plain bytes.
+            let words =
+                unsafe { _mm256_cvtepu32_epi64(transmute::<[u32; LANES], __m128i>(halves)) };
+            room[start..start + LANES].copy_from(&Vector(words).xor(upper).to_array());
         }
     }
 
@@ -216,7 +197,7 @@ impl Simd for Avx2 {
         for start in (0..WIDTH).step_by(LANES).rev() {
             let here = self.load_at(slots, start);
             let below = if start == 0 { here.rotate(3) } else { self.load_at(slots, start - 1) };
-            let shifted = self.before(position, start).select(here, below);
+            let shifted = self.load_at(Self::before(position), start).select_bytes(here, below);
             slots[start..start + LANES].copy_from_slice(&shifted.to_array());
         }
         slots[position] = word;
@@ -228,7 +209,7 @@ impl Simd for Avx2 {
             let here = self.load_at(slots, start);
             let is_last = start + LANES == WIDTH;
             let above = if is_last { here.rotate(1) } else { self.load_at(slots, start + 1) };
-            let shifted = self.before(position, start).select(here, above);
+            let shifted = self.load_at(Self::before(position), start).select_bytes(here, above);
             slots[start..start + LANES].copy_from_slice(&shifted.to_array());
         }
         slots[WIDTH - 1] = u64::MAX;
@@ -274,6 +255,13 @@ impl Vector {
         Self(unsafe {
             _mm256_permutevar8x32_epi32(self.0, _mm256_loadu_si256(halves.as_ptr().cast()))
         })
+    }
+
+    /// As [`select`](Lanes::select), which the compiler would make a masked store of.
+    #[inline(always)]
+    fn select_bytes(self, set: Self, clear: Self) -> Self {
+        // SAFETY: detected.
+        Self(unsafe { _mm256_blendv_epi8(clear.0, set.0, self.0) })
     }
 
     /// With `self` a mask: a bit for each lane.

@@ -117,13 +117,12 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
-    fn compress(self, words: [u64; LINE], bits: u8, room: &mut [WriteOnly<u64>]) {
-        let fitting = ((1_u32 << room.len().min(LINE)) - 1) as u8;
-        // SAFETY: detected; both types are 64 plain bytes; only the lanes inside `room` are written.
-        unsafe {
-            let kept = _mm512_maskz_compress_epi64(bits, transmute::<[u64; LINE], __m512i>(words));
-            _mm512_mask_storeu_epi64(room.as_mut_ptr().cast(), fitting, kept);
-        }
+    fn compress(self, words: &[u64; LINE], bits: u8, room: &mut [u64; LINE]) {
+        // SAFETY: detected, and both types are 64 plain bytes.
+        *room = unsafe {
+            let words = transmute::<[u64; LINE], __m512i>(*words);
+            transmute::<__m512i, [u64; LINE]>(_mm512_maskz_compress_epi64(bits, words))
+        };
     }
 
     #[inline(always)]

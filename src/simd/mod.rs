@@ -72,9 +72,9 @@ pub(crate) trait Simd: Copy + Send + Sync + 'static {
     /// A bit for each of `keys` that is no greater than `key`.
     fn at_most(self, keys: &[u64; WIDTH], key: u64) -> u32;
 
-    /// Writes the words that `bits` names to the start of `room`, which must hold them, in order.
-    /// The rest of `room` is then unspecified.
-    fn compress(self, words: [u64; LINE], bits: u8, room: &mut [WriteOnly<u64>]);
+    /// Writes the words that `bits` names to the start of `room`, in order. The rest of `room` is
+    /// then unspecified.
+    fn compress(self, words: &[u64; LINE], bits: u8, room: &mut [u64; LINE]);
 
     /// As [`compress`](Self::compress), for 32-bit words.
     fn compress_halves(self, halves: &[u32; HALVES], bits: u16, room: &mut [u32; HALVES]);

@@ -140,7 +140,7 @@ impl Simd for Neon {
     }
 
     #[inline(always)]
-    fn compress(self, words: [u64; LINE], bits: u8, room: &mut [WriteOnly<u64>]) {
+    fn compress(self, words: &[u64; LINE], bits: u8, room: &mut [u64; LINE]) {
         Scalar.compress(words, bits, room);
     }
 

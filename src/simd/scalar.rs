@@ -54,11 +54,10 @@ impl Simd for Scalar {
     }
 
     #[inline]
-    fn compress(self, words: [u64; LINE], bits: u8, room: &mut [WriteOnly<u64>]) {
+    fn compress(self, words: &[u64; LINE], bits: u8, room: &mut [u64; LINE]) {
         let mut len = 0;
-        for (lane, word) in words.into_iter().enumerate() {
-            let Some(slot) = room.get_mut(len) else { return };
-            slot.set(word);
+        for (lane, &word) in words.iter().enumerate() {
+            room[len] = word;
             len += usize::from(bits >> lane & 1);
         }
     }

@@ -43,10 +43,9 @@ fn results<S: Simd>(simd: S, seed: u64) -> Vec<(&'static str, Vec<u64>)> {
     let (mut shifted_in, mut shifted_out) = (keys, keys);
     simd.shift_in(&mut shifted_in, position, a);
     simd.shift_out(&mut shifted_out, position);
-    let named = (bits as u8).count_ones() as usize;
-    let mut compressed = vec![0; rng.usize(named..=LINE)];
-    simd.compress(line, bits as u8, write_only(&mut compressed));
-    compressed.truncate(named);
+    let mut compressed = [0; LINE];
+    simd.compress(&line, bits as u8, &mut compressed);
+    let compressed = compressed[..(bits as u8).count_ones() as usize].to_vec();
     let mut widened = vec![0; rng.usize(..=HALVES)];
     simd.widen(&halves, a as u32, write_only(&mut widened));
     let mut kept = [0; HALVES];

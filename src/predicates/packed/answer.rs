@@ -1,14 +1,16 @@
 //! Picks a query's ids out of blocks, a group of slots at a time.
 //!
-//! Plainly, each id whose row passes the query's filters goes to the sink. Narrow ids are instead
-//! picked as 32-bit halves, which takes half the instructions, into a buffer where a vector may
-//! spill past the last of them. Those from several blocks are then widened in one run.
+//! Plainly, each id whose row passes the query's filters goes to the sink. They are instead picked
+//! into a buffer, where a vector may spill past the last of them. Narrow ids are picked as 32-bit
+//! halves, which takes half the instructions, and those from several blocks are widened in one run.
 
 use super::block::MOST_ROWS;
 use super::column::{Column, Filter, GROUP, scan, widen};
 use super::sink::Sink;
 use crate::Flow;
-use crate::simd::{LINE, Simd};
+use crate::memory::{view, view_mut};
+use crate::output::OutputSlice;
+use crate::simd::Simd;
 
 /// A power of two, so that a remainder can stand in for a bounds check.
 const MOST_PICKED: usize = 512;
@@ -22,8 +24,8 @@ pub(super) struct Answer<'a, S, K> {
     pub(super) sink: &'a mut K,
     /// An id that is still stored, and must be left out.
     pub(super) omit: Option<u64>,
-    /// The first `len` are the lower halves of ids that have this upper half.
-    picked: [u32; MOST_PICKED + GROUP],
+    /// Its first `len` halves are the lower ones of ids that have this upper half.
+    picked: [u64; (MOST_PICKED + GROUP) / 2],
     len: usize,
     upper: u32,
 }
@@ -74,7 +76,7 @@ impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
         )?;
         match omitted {
             Some(omitted) => self.add_all_but(omitted, ids, len, chosen),
-            None => self.add_wide(ids, &chosen, count),
+            None => self.add_wide(ids, len, &chosen, count),
         }
     }
 
@@ -91,7 +93,9 @@ impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
             len,
             #[inline(always)]
             |group, passed| {
-                let room = self.picked[count % MOST_PICKED..].first_chunk_mut().expect("room");
+                let room = view_mut(&mut self.picked)[count % MOST_PICKED..]
+                    .first_chunk_mut()
+                    .expect("room");
                 simd.compress_halves(&halves[group], passed, room);
                 (count, last) = (count + passed.count_ones() as usize, passed);
                 Flow::Continue(())
@@ -119,7 +123,7 @@ impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
                     self.sink.take(
                         MOST_ROWS.min(len - start),
                         #[inline(always)]
-                        |room| widen(simd, &self.picked[start..], self.upper, room),
+                        |room| widen(simd, &view(&self.picked)[start..], self.upper, room),
                     )?;
                 }
                 Flow::Continue(())
@@ -129,19 +133,21 @@ impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
 
     /// Adds the `count` slots of a wide column that are set in `chosen`.
     #[inline(always)]
-    fn add_wide(&mut self, ids: Column, chosen: &Slots, count: usize) -> Flow {
-        let simd = self.simd;
+    fn add_wide(&mut self, ids: Column, len: usize, chosen: &Slots, count: usize) -> Flow {
+        self.flush()?;
+        let (simd, picked) = (self.simd, &mut self.picked);
         self.sink.take(
             count,
             #[inline(always)]
-            |mut room| {
-                let mut line = 0;
-                while !room.is_empty() {
-                    let bits = (chosen[line / 2] >> (line % 2 * LINE)) as u8;
-                    simd.compress(ids.lines[line], bits, room);
-                    room = &mut room[bits.count_ones() as usize..];
-                    line += 1;
+            |room| {
+                let mut at = 0;
+                for (lines, bits) in ids.wide_groups(len).iter().zip(chosen) {
+                    for (line, bits) in lines.iter().zip(bits.to_le_bytes()) {
+                        simd.compress(line, bits, picked[at..].first_chunk_mut().expect("room"));
+                        at += bits.count_ones() as usize;
+                    }
                 }
+                room.copy_from(&picked[..count]);
             },
         )
     }

@@ -107,6 +107,12 @@ impl<'a> Column<'a> {
         &view(self.lines.as_flattened()).as_chunks().0[..len.div_ceil(GROUP)]
     }
 
+    /// The same for a wide column.
+    #[inline(always)]
+    pub(super) fn wide_groups(self, len: usize) -> &'a [[Line; 2]] {
+        &self.lines.as_chunks().0[..len.div_ceil(GROUP)]
+    }
+
     /// A test for the words in `from..=to`, unless the extent shows that there are none.
     #[inline(always)]
     pub(super) fn filter(self, from: u64, to: u64) -> Option<Filter<'a>> {
@@ -146,7 +152,7 @@ impl Filter<'_> {
     fn passed<S: Simd>(self, simd: S, is_wide: bool, len: usize, group: usize) -> u16 {
         let Self { column, from, to } = self;
         if is_wide {
-            let [low, high] = &column.lines.as_chunks().0[..len.div_ceil(GROUP)][group];
+            let [low, high] = &column.wide_groups(len)[group];
             u16::from_le_bytes([simd.within(low, from, to), simd.within(high, from, to)])
         } else {
             simd.halves_within(&column.halves(len)[group], from as u32, to as u32)

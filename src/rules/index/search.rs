@@ -13,7 +13,6 @@ use super::forest::Forest;
 use super::leaf::{Leaf, MOST_ROWS};
 use crate::Flow;
 use crate::memory::Scratch;
-use crate::output::write_only;
 use crate::rules::condition::{Cell, Found, Point};
 use crate::simd::{LINE, Simd, bits, prefetch_line};
 use crate::walk::IdVisitor;
@@ -244,9 +243,9 @@ impl<'a, 'v, S: Simd> Search<'a, 'v, S> {
         } else if count == leaf.len() {
             return (self.visit)(&leaf.ids()[..count]);
         }
-        let (room, mut len) = (write_only(&mut self.ids[self.ids_len..]), 0);
-        for (&ids, bits) in leaf.ids().as_chunks::<LINE>().0.iter().zip(rows.to_le_bytes()) {
-            self.simd.compress(ids, bits, &mut room[len..len + LINE]);
+        let (room, mut len) = (&mut self.ids[self.ids_len..], 0);
+        for (ids, bits) in leaf.ids().as_chunks::<LINE>().0.iter().zip(rows.to_le_bytes()) {
+            self.simd.compress(ids, bits, room[len..].first_chunk_mut().expect("room"));
             len += bits.count_ones() as usize;
         }
         self.ids_len += count;
