@@ -121,7 +121,7 @@ static void a_missing_file_survives(void) {
     for (long count = 0; count < 20; count++) {
         const sdx_status status =
             WITH_ALLOCATIONS(count, load_file(&(struct subject){.kind = &ORDERED}, "missing", &loaded));
-        CHECK(!loaded && (status == SDX_ERR_NO_FILE || status == SDX_ERR_NO_MEMORY));
+        CHECK(!loaded && (status == SDX_ERR_NO_FILE || (count < 19 && status == SDX_ERR_NO_MEMORY)));
     }
 }
 

@@ -54,8 +54,8 @@ pub fn with_panicking_handles<R>(work: impl FnOnce() -> R) -> R {
     result
 }
 
-/// How many rows of leaves and terms of programs the matches of rules inside `work` look at, or how
-/// many branches a `btree` searches for single keys.
+/// How many rows of leaves and terms of programs the matches of rules inside `work` look at, how
+/// many branches a `btree` searches for single keys, or how many lists `packed` searches.
 pub fn examined_by(work: impl FnOnce()) -> usize {
     let before = WORK.get();
     work();

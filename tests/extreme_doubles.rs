@@ -137,7 +137,8 @@ fn a_computed_nan_counts_wherever_it_is_stored() {
         every_answer(&values).into_iter().for_each(|stats| check_undefined(stats, 2));
     }
     for combine in [Combine::Sum, Combine::Min, Combine::Max, Combine::Mean] {
-        for (mut window, values) in windows(combine).zip([[1.0, computed], [computed, 1.0]]) {
+        let orders = [[1.0, computed], [computed, 1.0]].into_iter().cycle();
+        for (mut window, values) in windows(combine).zip(orders) {
             values.iter().for_each(|value| _ = window.add(0, 0, value.to_bits()).unwrap());
             check_undefined(window.stats(.., .., Wanted::All), 1);
         }

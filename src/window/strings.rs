@@ -197,6 +197,23 @@ impl<V: Numeric> StringWindow<V> {
         })
     }
 
+    /// The entry of a walk that follows another, found as C's paged read finds it.
+    #[cfg(feature = "testing")]
+    #[doc(hidden)]
+    pub fn entry_after(
+        &self,
+        times: impl RangeBounds<i64>,
+        keys: KeyRange,
+        before: Option<(&[u8], super::Position)>,
+    ) -> Option<(&[u8], super::Position, u64)> {
+        let (keys, mut entry) = (before.map_or(keys, |(key, _)| keys.at_or_above(key)), None);
+        let _ = self.window.walk_strings(times, keys, before, 1, |key, after, value| {
+            entry = Some((key, after, value));
+            Flow::Break(())
+        });
+        entry
+    }
+
     /// The time, key and value of every entry, as [`walk`](Self::walk) gives them.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (i64, &[u8], V)> {
         self.range(.., ..)

@@ -136,7 +136,9 @@ fn memory_is_reported_until_it_is_freed() {
         }
     });
     window.write().unwrap().advance(10);
+    let start = std::time::Instant::now();
     while account.bytes() > bytes_of_the_rest {
+        assert!(start.elapsed().as_secs() < 300, "the helper kept some memory");
         thread::yield_now();
     }
     let sightings = Vec::from_iter(sightings.try_iter());

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use streamdex::predicates::{AttributeType, Op, Options, Predicate, PredicateIndex};
-use streamdex::testing::on_each_path;
+use streamdex::testing::{examined_by, on_each_path};
 
 use super::model::{Bounds, DOUBLE_BOUNDS, INTEGER_BOUNDS, Trial, holds, matches, sorted};
 
@@ -22,6 +22,21 @@ fn large_double_indexes_agree_with_the_model() {
     for (seed, bounds) in DOUBLE_BOUNDS.into_iter().enumerate() {
         Trial::new(&Options::new(), bounds, 100 + seed as u64).run(9000);
     }
+}
+
+#[test]
+fn narrow_ranges_of_doubles_under_random_ids_are_found_in_one_bucket() {
+    let mut index = PredicateIndex::new(AttributeType::F64, &Options::new()).unwrap();
+    let mut rng = Rng::with_seed(1);
+    // About ten hold a value.
+    for _ in 0..50_000 {
+        let low = rng.f64() * 50_000.0;
+        index
+            .insert(rng.u64(..), Predicate::new(Op::Between, low, low + rng.f64() * 20.0))
+            .unwrap();
+    }
+    let lists = examined_by(|| (0..1000).for_each(|x| _ = matches(&index, f64::from(x) * 50.0)));
+    assert!(lists < 100, "{lists} lists were searched");
 }
 
 #[test]

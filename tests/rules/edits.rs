@@ -64,9 +64,12 @@ fn a_long_rule_stays_if_its_successor_fails_half_way() {
         let answers =
             |rules: &Rules| [old, new].map(|x| matches(rules, &[Integer(5990 + x as i64)]));
         for allowed in 0.. {
-            if with_allocations(allowed, || rules.replace(7, ranges(new))).0 == Ok(true) {
+            let outcome = with_allocations(allowed, || rules.replace(7, ranges(new))).0;
+            if outcome == Ok(true) {
+                assert!(allowed > 0);
                 break;
             }
+            assert_eq!(outcome.unwrap_err().kind(), ErrorKind::NoMemory);
             rules.validate();
             assert_eq!(answers(&rules), [vec![7], vec![]]);
         }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use streamdex::ErrorKind;
 use streamdex::rules::Value::{Integer, Null, Text};
 use streamdex::rules::{MAX_ATTRIBUTES, MAX_CONDITIONS, MAX_LENGTH, MAX_NESTING, Options, Rules};
-use streamdex::testing::with_allocations;
+use streamdex::testing::{examined_by, with_allocations};
 
 use crate::generator::{Generator, SCHEMA};
 use crate::{TRADES, joined, matches, rules_for};
@@ -184,15 +184,13 @@ fn a_refused_rule_keeps_no_memory() {
 
 #[test]
 fn a_test_of_long_constants_is_left_until_an_event_needs_it() {
-    // Running it takes some 10^11 steps.
-    let run = "a".repeat(400_000);
-    let rule = format!("volume = 1 AND '{run}{run}' LIKE ANY(ARRAY['%{run}b'])");
-    let mut rules = Rules::new(TRADES, &Options::new()).unwrap();
-    assert_eq!(rules.insert(1, rule), Ok(true));
-    // So do these, though each pattern is short.
-    let patterns = vec![format!("'%{}b%'", &run[..61]); 64].join(",");
-    let test = format!(" AND NOT '{run}{run}' LIKE ANY(ARRAY[{patterns}])");
-    assert_eq!(rules.insert(2, format!("volume = 1{}", test.repeat(30))), Ok(true));
+    let run = "a".repeat(40);
+    // Either test is FALSE, so if it were run at once an event would have nothing to examine.
+    for patterns in [format!("'%{run}{run}b'"), format!("'%{run}b', '%{run}c'")] {
+        let mut rules = rules_for(TRADES);
+        rules.insert(1, format!("'{run}{run}' LIKE ANY(ARRAY[{patterns}])")).unwrap();
+        assert!(examined_by(|| assert_eq!(matches(&rules, &[Null; 3]), [])) > 0);
+    }
 }
 
 #[test]

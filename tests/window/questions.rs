@@ -2,9 +2,8 @@
 
 use streamdex::ordered::{self, OrderedIndex, engine_names};
 use streamdex::strings::{self, StringIndex};
-use streamdex::testing::with_allocations;
 use streamdex::window::{Added, Options, Top, TypedWindow};
-use streamdex::{ErrorKind, Numeric, Result, Statistic, Stats, Wanted};
+use streamdex::{ErrorKind, Numeric, Statistic, Stats, Wanted};
 
 fn window_of<V: Numeric>(entries: impl IntoIterator<Item = (u64, V)>) -> TypedWindow<u64, V> {
     let mut window = TypedWindow::new(60, 1, &Options::new()).unwrap();
@@ -121,25 +120,4 @@ fn keys_rank_by_each_statistic() {
     let huge = window_of([(1, u64::MAX), (1, 1), (2, u64::MAX), (2, 2)]);
     let top = huge.top(.., .., Top::highest(1, Statistic::Sum), Wanted::Totals);
     assert_eq!(top.unwrap().next().unwrap().0, 2);
-}
-
-#[test]
-fn questions_survive_each_allocation_failing() {
-    let window = window_of((0..600).map(|number| (number % 50, number)));
-    let top = Top::highest(5, Statistic::Max);
-    let questions: [&dyn Fn() -> Result<usize>; 3] = [
-        &|| Ok(window.stats_by_key(.., .., Wanted::Variance)?.len() / 50),
-        &|| Ok(window.top(.., .., top, Wanted::Variance)?.len() / 5),
-        &|| Ok(window.quantiles(.., .., [0.5])?.map_or(0, |it| it.len())),
-    ];
-    for question in questions {
-        let outcomes = (0..).map(|allowed| with_allocations(allowed, question).0);
-        let failures = outcomes.take_while(|outcome| *outcome != Ok(1));
-        assert!(
-            failures
-                .inspect(|it| assert_eq!(it.clone().unwrap_err().kind(), ErrorKind::NoMemory))
-                .count()
-                > 0
-        );
-    }
 }

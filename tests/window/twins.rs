@@ -62,6 +62,10 @@ pub(crate) fn compare(
         Flow::Continue(())
     });
     assert_eq!(walked, entries);
+    let after = |before| strings.entry_after(from.., range, before);
+    let paged = std::iter::successors(after(None), |&(key, at, _)| after(Some((key, at))));
+    let paged = paged.map(|(key, at, value)| (at.time, key.to_vec(), value));
+    assert!(paged.take(100).eq(walked.into_iter().take(100)));
     let backwards = strings.range(from.., range).rev().map(|it| (it.0, it.1.to_vec(), it.2));
     assert!(backwards.eq(entries.into_iter().rev()));
 }

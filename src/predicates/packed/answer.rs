@@ -134,6 +134,9 @@ impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
     /// Adds the `count` slots of a wide column that are set in `chosen`.
     #[inline(always)]
     fn add_wide(&mut self, ids: Column, len: usize, chosen: &Slots, count: usize) -> Flow {
+        if count == 0 {
+            return Flow::Continue(());
+        }
         self.flush()?;
         let (simd, picked) = (self.simd, &mut self.picked);
         self.sink.take(

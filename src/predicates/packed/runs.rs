@@ -58,6 +58,8 @@ impl<'a> Runs<'a> {
         if directory.is_empty() {
             return Flow::Continue(());
         }
+        #[cfg(feature = "testing")]
+        crate::testing::count_work(1);
         let first = directory.first_for(answer.simd, from);
         let last = directory.locate(answer.simd, to, u64::MAX);
         // To avoid branches, everything is written, and then counted only if it is needed.
