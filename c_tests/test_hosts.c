@@ -127,8 +127,8 @@ struct cancelled {
     int has_finished;
 };
 
-static void *use_while_cancelled(void *argument) {
-    struct cancelled *task = argument;
+/* Out of line, since AddressSanitizer misreports the stack of a frame that cancellation unwinds. */
+__attribute__((noinline)) static void use_while_cancelled(struct cancelled *task) {
     const struct kind *kind = task->subject->kind;
     struct buffer buffer = {0};
     CHECK_EQ(pthread_cancel(pthread_self()), 0);
@@ -139,6 +139,10 @@ static void *use_while_cancelled(void *argument) {
     free(buffer.bytes);
     CHECK_STATUS(sdx_plugin_load("./missing.so", NULL), SDX_ERR_PLUGIN);
     task->has_finished = 1;
+}
+
+static void *use_and_end(void *task) {
+    use_while_cancelled(task);
     pthread_testcancel();
     return NULL;
 }
@@ -146,7 +150,7 @@ static void *use_while_cancelled(void *argument) {
 static void cancellation_waits_for_the_host(const struct subject *subject) {
     struct cancelled task = {subject, 0};
     void *result = NULL;
-    CHECK_EQ(pthread_join(start_thread(use_while_cancelled, &task), &result), 0);
+    CHECK_EQ(pthread_join(start_thread(use_and_end, &task), &result), 0);
     CHECK(task.has_finished && result == PTHREAD_CANCELED);
 }
 

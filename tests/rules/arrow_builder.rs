@@ -351,8 +351,11 @@ impl Encoder<'_> {
     }
 
     fn scalars(&mut self, slots: &[Value], kind: Type) -> Array {
+        // The library refuses these as floats, which may have been rounded.
+        let is_long = |it: &Value| matches!(it, Value::Integer(it) if it.unsigned_abs() >= 1 << 53);
         let formats = match kind {
-            Type::Integer | Type::Real => [&INTEGERS[..], &FRACTIONS].concat(),
+            Type::Integer if slots.iter().any(is_long) => [&INTEGERS[..], &DECIMALS].concat(),
+            Type::Integer | Type::Real => [&INTEGERS[..], &DECIMALS, &["f", "g"]].concat(),
             Type::Boolean => vec!["b", "b", "C"],
             Type::Timestamp => [&TEXTS[..], &TIMES].concat(),
             _ => [TEXTS, BINARIES].concat(),
@@ -410,7 +413,7 @@ impl Encoder<'_> {
 }
 
 const INTEGERS: [&str; 8] = ["c", "C", "s", "S", "i", "I", "l", "L"];
-const FRACTIONS: [&str; 6] = ["d:9,2,32", "d:18,2,64", "d:38,2", "d:76,2,256", "f", "g"];
+const DECIMALS: [&str; 4] = ["d:9,2,32", "d:18,2,64", "d:38,2", "d:76,2,256"];
 const TIMES: [&str; 6] = ["tdD", "tdm", "tss:", "tsm:UTC", "tsn:+05:30", "tsu:Europe/Paris"];
 const TEXTS: [&str; 3] = ["u", "U", "vu"];
 const BINARIES: [&str; 3] = ["z", "Z", "vz"];
