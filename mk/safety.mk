@@ -56,11 +56,11 @@ test-asan-c:
 	@$(UNDER_A_TOOL) OUT=$(ASAN_DIR)/c_tests LIBRARY=$(ASAN_DIR)/$(HOST)/debug/libstreamdex.so \
 	    CFLAGS='-O1 -g -fsanitize=address' LDFLAGS=-fsanitize=address
 
-# The sanitizer's padding makes frames several times larger, so one test of stack depth cannot hold.
+# The sanitizer's padding makes frames several times larger, so the tests of stack depth cannot hold.
 # It also needs mappings of its own, which another test uses up.
 test-asan-rust:
 	$(call asan-cargo,test) --tests --no-fail-fast \
-	    -- --skip the_deepest_rule --skip no_address_space
+	    -- --skip the_deepest --skip no_address_space
 
 # The next three need clang 18 or later, with its runtime libraries and its symbolizer.
 CLANG ?= $(if $(shell command -v clang-19),clang-19,clang)
