@@ -290,7 +290,8 @@ fn rule(rng: &mut Rng, depth: u8) -> String {
     format!("{not}({} {junction} {})", rule(rng, depth - 1), rule(rng, depth - 1))
 }
 
-fn event(rng: &mut Rng) -> Vec<Value<'static>> {
+/// The members of its three lists are put in `lists`.
+fn event<'a>(rng: &mut Rng, lists: &'a mut [Vec<Value<'static>>; 3]) -> Vec<Value<'a>> {
     let mut value = |attribute: usize| match (attribute, rng.u8(..8)) {
         (_, 0) => Null,
         (0, _) => Boolean(rng.bool()),
@@ -300,9 +301,12 @@ fn event(rng: &mut Rng) -> Vec<Value<'static>> {
         _ => Text(rng.choice(TAGS).unwrap().as_bytes()),
     };
     let mut event: Vec<_> = (0..7).map(&mut value).collect();
-    for attribute in (3..6).filter(|&attribute| event[attribute] != Null).collect::<Vec<_>>() {
-        let len = if let Integer(len) = value(4) { len } else { 0 };
-        event[attribute] = List(Vec::from_iter((0..len).map(|_| value(attribute))).leak());
+    for (attribute, list) in (3..6).zip(lists) {
+        if event[attribute] != Null {
+            let len = if let Integer(len) = value(4) { len } else { 0 };
+            *list = Vec::from_iter((0..len).map(|_| value(attribute)));
+            event[attribute] = List(list);
+        }
     }
     event
 }
@@ -322,7 +326,8 @@ fn the_index_agrees_with_the_checks() {
     }
     indexed.validate();
     for round in 0..150 {
-        let event = event(&mut rng);
+        let mut lists = Default::default();
+        let event = event(&mut rng, &mut lists);
         let expected = matches(&checked, &event);
         assert_eq!(matches(&indexed, &event), expected, "{event:?}");
         let mut ids = indexed.matches_json(to_json(&indexed, &event, round % 2 == 0)).unwrap();
