@@ -36,14 +36,15 @@ library: ## Build the shared and static libraries in target/release
 
 include $(addprefix mk/,examples.mk bindings.mk sqlite.mk release.mk safety.mk bench.mk)
 
-GENERATE_HEADER = $(CARGO) run --quiet --locked --package streamdex-header >$(TARGET_DIR)/streamdex.h
+GENERATE_HEADER = mkdir -p $(TARGET_DIR) && \
+    $(CARGO) run --quiet --locked --package streamdex-header >$(TARGET_DIR)/streamdex.h
 
 header: ## Regenerate include/streamdex.h from the source
-	mkdir -p $(TARGET_DIR) && $(GENERATE_HEADER)
+	$(GENERATE_HEADER)
 	cp $(TARGET_DIR)/streamdex.h include/
 
 check-header:
-	mkdir -p $(TARGET_DIR) && $(GENERATE_HEADER)
+	$(GENERATE_HEADER)
 	@diff include/streamdex.h $(TARGET_DIR)/streamdex.h || { echo "The header is stale: run make header" >&2; exit 1; }
 
 RUST_TESTS = $(CARGO) test --locked --package streamdex

@@ -230,14 +230,21 @@ static size_t hoard_bytes(const void *index) {
     return hoarded;
 }
 
-static void reports_what_a_plugin_takes_past_the_cap(void) {
-    sdx_plugin plugin = table_plugin("hoard");
+/* An index of one key, capped at 8,000 bytes, on a plug-in that says it holds `hoarded`. */
+static sdx_ordered *hoarding(const char *name) {
+    sdx_plugin plugin = table_plugin(name);
     sdx_ordered_options options = {.struct_size = sizeof options, .max_bytes = 8000};
     sdx_ordered *index;
     plugin.bytes = hoard_bytes;
     CHECK_OK(sdx_plugin_register(&plugin));
-    CHECK_OK(sdx_ordered_create("hoard", &options, &index));
+    hoarded = 0;
+    CHECK_OK(sdx_ordered_create(name, &options, &index));
     CHECK_OK(sdx_ordered_insert(index, 1, 1));
+    return index;
+}
+
+static void reports_what_a_plugin_takes_past_the_cap(void) {
+    sdx_ordered *index = hoarding("hoard");
     size_t before = bytes_of(index);
     hoarded = 9000;
     CHECK_OK(sdx_ordered_insert(index, 1, 2));
@@ -251,14 +258,7 @@ static void reports_what_a_plugin_takes_past_the_cap(void) {
 }
 
 static void refills_the_room_that_a_plugin_keeps(void) {
-    sdx_plugin plugin = table_plugin("keeper");
-    sdx_ordered_options options = {.struct_size = sizeof options, .max_bytes = 8000};
-    sdx_ordered *index;
-    plugin.bytes = hoard_bytes;
-    CHECK_OK(sdx_plugin_register(&plugin));
-    hoarded = 0;
-    CHECK_OK(sdx_ordered_create("keeper", &options, &index));
-    CHECK_OK(sdx_ordered_insert(index, 1, 1));
+    sdx_ordered *index = hoarding("keeper");
     hoarded = 5000;
     CHECK_OK(sdx_ordered_insert(index, 2, 2));
     CHECK_ERROR(sdx_ordered_insert(index, 3, 3), SDX_ERR_LIMIT, "max_bytes");

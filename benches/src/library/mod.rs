@@ -153,6 +153,19 @@ fn fill(ids: &mut Ids, call: impl FnOnce(*mut u64, usize) -> usize) -> &mut [u64
     unsafe { std::slice::from_raw_parts_mut(ids[..count].as_mut_ptr().cast(), count) }
 }
 
+/// The same for a call on `count` inputs, which also writes where the ids of each one start.
+fn fill_batch(
+    count: usize,
+    ids: &mut Ids,
+    call: impl FnOnce(*mut u64, usize, *mut usize),
+) -> &mut [u64] {
+    fill(ids, |ids, room| {
+        let mut offsets = vec![0; count + 1];
+        call(ids, room, offsets.as_mut_ptr());
+        offsets[count]
+    })
+}
+
 /// The context of a walk, which adds up a term for each thing that it visits.
 struct Sum<F> {
     total: u64,

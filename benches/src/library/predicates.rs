@@ -3,7 +3,7 @@
 use std::ptr::null_mut;
 
 use super::header::*;
-use super::{Ids, Sum, add_ids, c_string, engine_names, fill};
+use super::{Ids, Sum, add_ids, c_string, engine_names, fill, fill_batch};
 
 handle!(Predicates(sdx_predicates): sdx_predicates_free, sdx_predicates_clear, sdx_predicates_length, sdx_predicates_bytes,
     sdx_predicates_save, sdx_predicates_load(sdx_predicates_options));
@@ -75,22 +75,17 @@ impl Predicates {
         })
     }
 
-    /// The matches of all the values, end to end.
     pub fn match_batch<'a>(&self, values: &[i64], ids: &'a mut Ids) -> &'a mut [u64] {
-        fill(ids, |ids, room| {
-            let (count, mut offsets) = (values.len(), vec![0; values.len() + 1]);
-            let (values, into) = (values.as_ptr(), offsets.as_mut_ptr());
-            succeed!(sdx_predicates_match_batch_i64(self.0, values, count, ids, room, into));
-            offsets[count]
+        let (count, values) = (values.len(), values.as_ptr());
+        fill_batch(count, ids, |ids, room, offsets| {
+            succeed!(sdx_predicates_match_batch_i64(self.0, values, count, ids, room, offsets))
         })
     }
 
     pub fn match_batch_f64<'a>(&self, values: &[f64], ids: &'a mut Ids) -> &'a mut [u64] {
-        fill(ids, |ids, room| {
-            let (count, mut offsets) = (values.len(), vec![0; values.len() + 1]);
-            let (values, into) = (values.as_ptr(), offsets.as_mut_ptr());
-            succeed!(sdx_predicates_match_batch_f64(self.0, values, count, ids, room, into));
-            offsets[count]
+        let (count, values) = (values.len(), values.as_ptr());
+        fill_batch(count, ids, |ids, room, offsets| {
+            succeed!(sdx_predicates_match_batch_f64(self.0, values, count, ids, room, offsets))
         })
     }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::ptr::{null, null_mut};
 
 use super::header::*;
-use super::{Ids, Sum, add_ids, c_string, fill};
+use super::{Ids, Sum, add_ids, c_string, fill, fill_batch};
 
 handle!(Rules(sdx_rules): sdx_rules_free, sdx_rules_clear, sdx_rules_length, sdx_rules_bytes,
     sdx_rules_save, sdx_rules_load(sdx_rules_options));
@@ -161,12 +161,10 @@ impl Rules {
         rows: Range<usize>,
         ids: &'a mut Ids,
     ) -> &'a mut [u64] {
-        fill(ids, |ids, room| {
-            let columns = columns.each_ref().map(|column| column.raw(rows.clone()));
-            let (count, mut offsets) = (rows.len(), vec![0; rows.len() + 1]);
-            let (columns, into) = (columns.as_ptr(), offsets.as_mut_ptr());
-            succeed!(sdx_rules_match_batch(self.0, columns, N, count, ids, room, into));
-            offsets[count]
+        let columns = columns.each_ref().map(|column| column.raw(rows.clone()));
+        let (count, columns) = (rows.len(), columns.as_ptr());
+        fill_batch(count, ids, |ids, room, offsets| {
+            succeed!(sdx_rules_match_batch(self.0, columns, N, count, ids, room, offsets))
         })
     }
 
