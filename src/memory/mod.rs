@@ -17,6 +17,7 @@ mod pool;
 mod region;
 mod scratch;
 mod shortage;
+mod stack_words;
 mod words;
 
 pub(crate) use arena::{Arena, BLOCK_HEADER};
@@ -29,6 +30,7 @@ pub(crate) use id_map::IdMap;
 pub(crate) use pool::Pool;
 pub(crate) use scratch::Scratch;
 pub(crate) use shortage::Shortage;
+pub(crate) use stack_words::StackWords;
 pub(crate) use words::{view, view_mut, words_for};
 
 /// A multiple of every page size in use.

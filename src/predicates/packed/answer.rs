@@ -8,11 +8,10 @@ use super::block::MOST_ROWS;
 use super::column::{Column, Filter, GROUP, scan, widen};
 use super::sink::Sink;
 use crate::Flow;
-use crate::memory::{view, view_mut};
+use crate::memory::{StackWords, view, view_mut, words_for};
 use crate::output::OutputSlice;
-use crate::simd::Simd;
+use crate::simd::{LINE, Simd};
 
-/// A power of two, so that a remainder can stand in for a bounds check.
 const MOST_PICKED: usize = 512;
 
 /// A bit for each slot of a block.
@@ -25,7 +24,7 @@ pub(super) struct Answer<'a, S, K> {
     /// An id that is still stored, and must be left out.
     pub(super) omit: Option<u64>,
     /// Its first `len` halves are the lower ones of ids that have this upper half.
-    picked: [u64; (MOST_PICKED + GROUP) / 2],
+    picked: StackWords<{ words_for::<u32>(MOST_PICKED + GROUP) }>,
     len: usize,
     upper: u32,
 }
@@ -33,7 +32,7 @@ pub(super) struct Answer<'a, S, K> {
 impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
     #[inline(always)]
     pub(super) fn new(simd: S, sink: &'a mut K) -> Self {
-        Self { simd, sink, omit: None, picked: [0; _], len: 0, upper: 0 }
+        Self { simd, sink, omit: None, picked: StackWords::new(), len: 0, upper: 0 }
     }
 
     /// Adds the first `len` ids of a column.
@@ -87,15 +86,14 @@ impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
             self.upper = ids.extent.upper();
         }
         let (simd, halves, mut count, mut last) = (self.simd, ids.halves(len), self.len, 0);
+        let picked = view_mut(self.picked.first(words_for::<u32>(count + len + GROUP)));
         scan(
             simd,
             filters,
             len,
             #[inline(always)]
             |group, passed| {
-                let room = view_mut(&mut self.picked)[count % MOST_PICKED..]
-                    .first_chunk_mut()
-                    .expect("room");
+                let room = picked[count..].first_chunk_mut().expect("room");
                 simd.compress_halves(&halves[group], passed, room);
                 (count, last) = (count + passed.count_ones() as usize, passed);
                 Flow::Continue(())
@@ -115,6 +113,7 @@ impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
     #[inline(never)]
     fn widen_picked(&mut self) -> Flow {
         let (simd, len) = (self.simd, std::mem::take(&mut self.len));
+        let picked = view(self.picked.first(words_for::<u32>(len + GROUP)));
         simd.run(
             #[inline(always)]
             || {
@@ -123,7 +122,7 @@ impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
                     self.sink.take(
                         MOST_ROWS.min(len - start),
                         #[inline(always)]
-                        |room| widen(simd, &view(&self.picked)[start..], self.upper, room),
+                        |room| widen(simd, &picked[start..], self.upper, room),
                     )?;
                 }
                 Flow::Continue(())
@@ -138,7 +137,7 @@ impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
             return Flow::Continue(());
         }
         self.flush()?;
-        let (simd, picked) = (self.simd, &mut self.picked);
+        let (simd, picked) = (self.simd, self.picked.first(count + LINE));
         self.sink.take(
             count,
             #[inline(always)]

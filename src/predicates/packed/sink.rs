@@ -2,6 +2,7 @@
 
 use super::block::MOST_ROWS;
 use crate::Flow;
+use crate::memory::StackWords;
 use crate::output::{WriteOnly, write_only};
 use crate::walk::{IdBuffer, IdVisitor};
 
@@ -16,13 +17,13 @@ pub(super) trait Sink {
 
 pub(super) struct Emitter<'a, 'v> {
     visit: &'a mut IdVisitor<'v>,
-    run: [u64; MOST_ROWS],
+    run: StackWords<MOST_ROWS>,
 }
 
 impl<'a, 'v> Emitter<'a, 'v> {
     #[inline(always)]
     pub(super) fn new(visit: &'a mut IdVisitor<'v>) -> Self {
-        Self { visit, run: [0; MOST_ROWS] }
+        Self { visit, run: StackWords::new() }
     }
 }
 
@@ -32,8 +33,9 @@ impl Sink for Emitter<'_, '_> {
         if count == 0 {
             return Flow::Continue(());
         }
-        write(write_only(&mut self.run[..count]));
-        (self.visit)(&self.run[..count])
+        let run = self.run.first(count);
+        write(write_only(run));
+        (self.visit)(run)
     }
 }
 

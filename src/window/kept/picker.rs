@@ -8,6 +8,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use crate::memory::Scratch;
 use crate::window::region::{Interval, Mark, Region, Slides, covers};
 use crate::{Flow, Order};
 
@@ -22,8 +23,7 @@ pub(super) struct Picker {
     /// The slide of the last entry that was offered and its times, which spare most divisions.
     recent: (i64, Interval<i64>),
     page_len: usize,
-    len: usize,
-    entries: [(Mark, u64); 2 * LONGEST_PAGE],
+    entries: Scratch<(Mark, u64), { 2 * LONGEST_PAGE }>,
 }
 
 impl Picker {
@@ -36,13 +36,13 @@ impl Picker {
             region: None,
             recent: (0, (0, 0)),
             page_len: page_len.clamp(1, LONGEST_PAGE),
-            len: 0,
-            entries: [(Mark { slide: 0, key: 0, time: 0, serial: 0 }, 0); _],
+            entries: Scratch::new(),
         }
     }
 
     pub(super) fn start(&mut self, region: Region, marks: Interval<Mark>) {
-        (self.region, self.len) = (Some(region), 0);
+        self.region = Some(region);
+        self.entries.truncate(0);
         self.want_only(marks);
     }
 
@@ -68,9 +68,8 @@ impl Picker {
         let mark = Mark { slide: self.slide_of(time), key, time, serial };
         let (is_before, is_after) = (mark < self.marks.0, mark > self.marks.1);
         if !is_before && !is_after {
-            self.entries[self.len] = (mark, value);
-            self.len += 1;
-            if self.len == self.page_len || self.len == 2 * self.page_len {
+            self.entries.push((mark, value)).expect("two pages fit on the stack");
+            if [self.page_len, 2 * self.page_len].contains(&self.entries.len()) {
                 self.narrow();
             }
         }
@@ -80,18 +79,18 @@ impl Picker {
 
     /// The page, in the order of the walk, and whether it is full.
     pub(super) fn finish(&mut self) -> (&[(Mark, u64)], bool) {
-        let entries = &mut self.entries[..self.len];
+        let entries = &mut *self.entries;
         match self.order {
             Order::Ascending => entries.sort_unstable_by_key(|entry| entry.0),
             Order::Descending => entries.sort_unstable_by_key(|entry| Reverse(entry.0)),
         }
-        (&entries[..self.len.min(self.page_len)], self.len >= self.page_len)
+        (&entries[..entries.len().min(self.page_len)], entries.len() >= self.page_len)
     }
 
     /// Keeps the best page of what it has, and wants nothing beyond that.
     fn narrow(&mut self) {
-        let (entries, (first, last)) = (&mut self.entries[..self.len], self.marks);
-        if self.len > self.page_len {
+        let (entries, (first, last)) = (&mut self.entries, self.marks);
+        if entries.len() > self.page_len {
             match self.order {
                 Order::Ascending => entries.select_nth_unstable_by_key(self.page_len, |it| it.0),
                 Order::Descending => {
@@ -99,8 +98,8 @@ impl Picker {
                 }
             };
         }
-        self.len = self.page_len;
-        let kept = entries[..self.len].iter().map(|entry| entry.0);
+        entries.truncate(self.page_len);
+        let kept = entries.iter().map(|entry| entry.0);
         let marks = match self.order {
             Order::Ascending => (first, kept.max().unwrap_or(last)),
             Order::Descending => (kept.min().unwrap_or(first), last),
