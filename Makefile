@@ -25,7 +25,8 @@ C_TEST_TARGETS :=
 CI_TARGETS :=
 CI_PACKAGES :=
 
-.PHONY: all library header check-header test test-rust lint check-without-ffi ci ci-packages clean help
+.PHONY: all library header check-header test test-units test-rust lint check-without-ffi \
+        ci ci-packages clean help
 .NOTPARALLEL:
 
 all: library sqlite ## Build all that `make install` installs
@@ -51,11 +52,16 @@ RUST_TESTS = $(CARGO) test --locked --package streamdex
 
 # The C side keeps only one core busy, so the Rust tests are built meanwhile. The pipe carries
 # nothing, and only runs both at once. If that build fails, the second line says why.
-test: ## Run the C suite and the Rust tests
-	$(RUST_TESTS) --no-run 2>/dev/null | $(MAKE) --no-print-directory $(C_TEST_TARGETS)
-	$(RUST_TESTS)
+test: ## Run the C suite, the Rust tests in tests/, and the examples in the Rust docs
+	$(RUST_TESTS) --test '*' --no-run 2>/dev/null | $(MAKE) --no-print-directory $(C_TEST_TARGETS)
+	$(RUST_TESTS) --test '*'
+	$(RUST_TESTS) --doc
 
-test-rust: ## Run the Rust tests alone
+# They are few, but compile the whole library once more, so `make test` leaves them to CI.
+test-units: ## Run the unit tests in src/
+	$(RUST_TESTS) --lib
+
+test-rust: ## Run all the Rust tests alone
 	$(RUST_TESTS)
 
 lint: check-header check-without-ffi ## Check the header and formatting, and run clippy with and without each feature
@@ -70,7 +76,7 @@ check-without-ffi: ## Check that without the ffi feature there is no C symbol
 	$(CARGO) build $(PLAIN) --target-dir $(TARGET_DIR)/without-ffi
 	symbols=$$(nm -D $(TARGET_DIR)/without-ffi/debug/libstreamdex.so) && ! echo "$$symbols" | grep sdx_
 
-ci: test lint $(CI_TARGETS)
+ci: test test-units lint $(CI_TARGETS)
 
 ci-packages:
 	@echo $(sort $(CI_PACKAGES))
