@@ -137,12 +137,12 @@ impl<'a, S: Simd, K: Sink> Answer<'a, S, K> {
             return Flow::Continue(());
         }
         self.flush()?;
-        let (simd, picked) = (self.simd, self.picked.first(count + LINE));
+        let (simd, picked) = (self.simd, &mut self.picked);
         self.sink.take(
             count,
             #[inline(always)]
             |room| {
-                let mut at = 0;
+                let (picked, mut at) = (picked.first(count + LINE), 0);
                 for (lines, bits) in ids.wide_groups(len).iter().zip(chosen) {
                     for (line, bits) in lines.iter().zip(bits.to_le_bytes()) {
                         simd.compress(line, bits, picked[at..].first_chunk_mut().expect("room"));
